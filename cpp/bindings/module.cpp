@@ -1,0 +1,184 @@
+// Each binding views its arrays, releases the GIL and calls the core.
+#include <pybind11/eigen.h>
+#include <pybind11/native_enum.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "base/require.hpp"
+#include "rffcast/rffcast.hpp"
+#include "scipy_lapack.hpp"
+
+namespace py = pybind11;
+using namespace rffcast;
+
+namespace {
+
+using NoGil = py::call_guard<py::gil_scoped_release>;
+
+/// Passes progress on to `show`, and lets Ctrl-C through. The handle outlives the call, as its argument.
+Progress progress_to(const py::object& show) {
+  return [show = py::handle(show)](double done) {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    show(done);
+    return true;
+  };
+}
+
+template <class Class>
+void bind_fields(py::class_<Class>& type, std::initializer_list<std::pair<const char*, Matrix Class::*>> fields) {
+  for (const auto& [name, field] : fields) type.def_readonly(name, field);
+}
+
+void bind_options(py::module_& module) {
+  py::native_enum<Features>(module, "Features", "enum.Enum")
+      .value("cos_sin", Features::cos_sin)
+      .value("random_phase", Features::random_phase)
+      .finalize();
+  py::native_enum<Method>(module, "Method", "enum.Enum")
+      .value("auto", Method::automatic)
+      .value("cholesky", Method::cholesky)
+      .value("spectral", Method::spectral)
+      .finalize();
+  py::class_<ModelOptions>(module, "ModelOptions")
+      .def(py::init<double, Features, bool, std::optional<Vector>, bool>())
+      .def_readonly("gamma", &ModelOptions::gamma)
+      .def_readonly("features", &ModelOptions::features)
+      .def_readonly("fit_intercept", &ModelOptions::fit_intercept)
+      .def_readonly("sample_weight", &ModelOptions::sample_weight)
+      .def_readonly("center", &ModelOptions::center);
+  py::class_<Sizes>(module, "Sizes").def(py::init<std::vector<double>, bool>());
+  py::class_<Penalties>(module, "Penalties").def(py::init<std::vector<double>, bool>());
+}
+
+void bind_results(py::module_& module) {
+  py::class_<Grid> grid(module, "Grid");
+  grid.def(py::init<Matrix, Matrix, Matrix, Matrix>());
+  bind_fields(grid,
+              {{"N", &Grid::N}, {"n_components", &Grid::n_components}, {"lam", &Grid::lam}, {"alpha", &Grid::alpha}});
+  py::class_<Errors> errors(module, "Errors");
+  errors.def(py::init<Matrix, Matrix, Matrix>());
+  bind_fields(errors,
+              {{"train_mse", &Errors::train_mse}, {"test_mse", &Errors::test_mse}, {"loo_mse", &Errors::loo_mse}});
+  py::class_<Info>(module, "Info")
+      .def_readonly("engine", &Info::engine)
+      .def_readonly("factorizations", &Info::factorizations)
+      .def_readonly("cholesky_points", &Info::cholesky_points)
+      .def_readonly("threshold", &Info::threshold)
+      .def_readonly("safe_alpha", &Info::safe_alpha);
+  py::class_<Forecast, Grid, Errors>(module, "Forecast")
+      .def_readonly("test_bias2", &Forecast::test_bias2)
+      .def_readonly("test_variance", &Forecast::test_variance)
+      .def_readonly("delta_cos", &Forecast::delta_cos)
+      .def_readonly("delta_sin", &Forecast::delta_sin)
+      .def_readonly("lam_delta_cos", &Forecast::lam_delta_cos)
+      .def_readonly("lam_delta_sin", &Forecast::lam_delta_sin)
+      .def_readonly("det_omega_inv", &Forecast::det_omega_inv)
+      .def_readonly("effective_ridge", &Forecast::effective_ridge)
+      .def_readonly("numerical_error", &Forecast::numerical_error)
+      .def_readonly("dispersion", &Forecast::dispersion)
+      .def_readonly("drift", &Forecast::drift)
+      .def_readonly("reliable", &Forecast::reliable)
+      .def_readonly("info", &Forecast::info);
+  py::class_<Simulation, Grid, Errors>(module, "Simulation")
+      .def_readonly("standard_error", &Simulation::standard_error)
+      .def_readonly("trials", &Simulation::trials);
+  py::class_<Pointwise> pointwise(module, "Pointwise");
+  bind_fields(pointwise, {{"mean", &Pointwise::mean}, {"variance", &Pointwise::variance}});
+  module.def("summarize", &summarize);
+  module.def("best", [](const MatrixView& error) {
+    const Best found = best(error);
+    return std::tuple(found.size, found.penalty, found.penalty_for_size);
+  });
+}
+
+void bind_problem(py::module_& module) {
+  using Data = Problem::Data;
+  py::class_<Data> data(module, "Data");
+  bind_fields(data, {{"X", &Data::X}, {"y", &Data::y}, {"X_test", &Data::X_test}, {"y_test", &Data::y_test}});
+  data.def_readonly("model", &Data::model);
+  py::class_<Problem>(module, "Problem")
+      .def(py::init([](const MatrixView& X, const MatrixView& y, const ModelOptions& model) {
+        const py::gil_scoped_release no_gil;
+        return Problem(X, y, model);
+      }))
+      .def(py::init([](const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
+                       const ModelOptions& model) {
+        const py::gil_scoped_release no_gil;
+        return Problem(X, y, X_test, y_test, model);
+      }))
+      .def_property_readonly("data", &Problem::data)
+      .def(
+          "forecast",
+          [](const Problem& problem, const Sizes& sizes, const Penalties& penalties, double rtol, Method method,
+             std::optional<bool> loo, bool check, const py::object& show) {
+            return problem.forecast(sizes, penalties, {rtol, method, loo, check, progress_to(show)});
+          },
+          NoGil())
+      .def(
+          "simulate",
+          [](const Problem& problem, const Sizes& sizes, const Penalties& penalties, Index trials, Index first_trial,
+             std::uint64_t seed, std::optional<bool> loo, const py::object& show) {
+            return problem.simulate(sizes, penalties, {trials, first_trial, seed, loo, progress_to(show)});
+          },
+          NoGil())
+      .def(
+          "pointwise",
+          [](const Problem& problem, const Sizes& size, const Penalties& penalty, const py::object& show) {
+            return problem.pointwise(size, penalty, progress_to(show));
+          },
+          NoGil())
+      .def(
+          "resolvent",
+          [](const Problem& problem, const Sizes& size, const Penalties& penalty, const py::object& show) {
+            return problem.resolvent(size, penalty, progress_to(show));
+          },
+          NoGil());
+  module.def("kernels", &kernels, NoGil());
+  module.def("require_values", [](const MatrixView& values, const char* name) { require_values(values, name); });
+  module.def("scale_gamma", &scale_gamma, NoGil());
+}
+
+void bind_model(py::module_& module) {
+  py::class_<FeatureMap>(module, "FeatureMap")
+      .def(py::init<Features, Index, Matrix, Vector, Vector>())
+      .def_readonly("frequencies", &FeatureMap::frequencies)
+      .def_readonly("phases", &FeatureMap::phases)
+      .def_readonly("center", &FeatureMap::center)
+      .def("transform", &FeatureMap::transform, NoGil());
+  py::class_<Model>(module, "Model")
+      .def(py::init<FeatureMap, Matrix, Vector>())
+      .def_readonly("map", &Model::map)
+      .def_readonly("coef", &Model::coef)
+      .def_readonly("intercept", &Model::intercept)
+      .def(
+          "predict",
+          [](const Model& model, const MatrixView& X, const py::object& show) {
+            return model.predict(X, progress_to(show));
+          },
+          NoGil());
+  module.def(
+      "fit",
+      [](const MatrixView& X, const MatrixView& y, const ModelOptions& model, Index n_components, double alpha,
+         std::uint64_t seed, const py::object& show) {
+        return fit(X, y, model, {n_components, alpha, seed, progress_to(show)});
+      },
+      NoGil());
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  borrow_scipy_lapack();
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const TooLarge& error) {
+      py::set_error(PyExc_MemoryError, error.what());
+    }
+  });
+  bind_options(module);
+  bind_results(module);
+  bind_problem(module);
+  bind_model(module);
+}

@@ -1,0 +1,33 @@
+// One really trained model.
+#pragma once
+
+#include "rffcast/options.hpp"
+
+namespace rffcast {
+
+/// With θ_j = frequencies.row(j) · (x − center) + phases(j), the features are √(2/D) times
+/// cos θ_0, sin θ_0, cos θ_1, … (cos_sin) or cos θ_0, cos θ_1, … (random_phase), D = n_components in all.
+struct RFFCAST_API FeatureMap {
+  Features features = Features::cos_sin;
+  Index n_components = 0;
+  Matrix frequencies;
+  Vector phases, center;
+
+  /// rows of X × n_components
+  [[nodiscard]] Matrix transform(const MatrixView& X) const;
+};
+
+struct RFFCAST_API Model {
+  FeatureMap map;
+  Matrix coef;  ///< targets × n_components
+  Vector intercept;
+
+  /// rows of X × targets
+  [[nodiscard]] Matrix predict(const MatrixView& X, const Progress& progress = {}) const;
+};
+
+/// Minimises Σ s_i ‖y_i − prediction_i‖² + alpha ‖coef‖²; at alpha = 0, with the least ‖coef‖.
+RFFCAST_API Model fit(const MatrixView& X, const MatrixView& y, const ModelOptions& model = {},
+                      const FitOptions& options = {});
+
+}  // namespace rffcast

@@ -1,0 +1,74 @@
+// What a call can be told. Every field has a default.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "rffcast/types.hpp"
+
+namespace rffcast {
+
+enum class Features : std::uint8_t {
+  cos_sin,       ///< cos(wᵀx) and sin(wᵀx) for each frequency w, as in the paper
+  random_phase,  ///< one cos(wᵀx + b) for each frequency, as in scikit-learn's RBFSampler
+};
+
+/// The regression model, apart from its size and its penalty.
+struct ModelOptions {
+  double gamma = 0.5;  ///< kernel exp(−gamma ‖x − x′‖²); see also scale_gamma()
+  Features features = Features::cos_sin;
+  bool fit_intercept = false;           ///< an intercept that is not penalised
+  std::optional<Vector> sample_weight;  ///< one weight for each training row
+  bool center = true;                   ///< false evaluates the theorems on X as given
+};
+
+/// The size axis of a grid, in frequencies N or in features n_components = 2N.
+struct Sizes {
+  static Sizes N(std::vector<double> values) { return {std::move(values), false}; }
+  static Sizes n_components(std::vector<double> values) { return {std::move(values), true}; }
+
+  std::vector<double> values;
+  bool are_components = false;
+};
+
+/// The penalty axis of a grid, as the paper's λ or as scikit-learn's alpha = nλ/N.
+struct Penalties {
+  static Penalties lam(std::vector<double> values) { return {std::move(values), false}; }
+  static Penalties alpha(std::vector<double> values) { return {std::move(values), true}; }
+
+  std::vector<double> values;
+  bool are_alpha = false;
+};
+
+enum class Method : std::uint8_t {
+  automatic,  ///< the cheaper of the two for this grid
+  cholesky,   ///< a few factorizations for each point
+  spectral,   ///< a few tridiagonal reductions for the whole grid
+};
+
+struct ForecastOptions {
+  double rtol = 1e-6;  ///< relative tolerance of the results
+  Method method = Method::automatic;
+  std::optional<bool> loo;  ///< leave-one-out error; by default, when there is no test set
+  bool check = true;        ///< measure at each point whether the theory holds
+  Progress progress;
+};
+
+struct SimulateOptions {
+  Index trials = 30;
+  Index first_trial = 0;  ///< a trial's draw depends on the seed and its number alone, so runs can be split
+  std::uint64_t seed = 0;
+  std::optional<bool> loo;  ///< as in ForecastOptions
+  Progress progress;
+};
+
+struct FitOptions {
+  Index n_components = 1024;
+  double alpha = 1.0;
+  std::uint64_t seed = 0;  ///< draws the features of trial 0 of a simulation with this seed
+  Progress progress;
+};
+
+}  // namespace rffcast

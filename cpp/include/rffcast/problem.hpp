@@ -1,0 +1,50 @@
+// Forecasts and simulations on one data set.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "rffcast/results.hpp"
+
+namespace rffcast {
+
+/// A copy of the data and the model. Threads may share it. Bad arguments throw std::invalid_argument.
+class RFFCAST_API Problem {
+ public:
+  struct Data {
+    Matrix X, y, X_test, y_test;  ///< n × p, n × targets, n̂ × p, n̂ × targets
+    ModelOptions model;
+  };
+
+  Problem(const MatrixView& X, const MatrixView& y, const ModelOptions& model = {});
+  Problem(const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
+          const ModelOptions& model = {});
+
+  /// Theorems 1 to 3 at every size and penalty. A size may be infinite: that is kernel ridge regression.
+  [[nodiscard]] Forecast forecast(const Sizes& sizes, const Penalties& penalties,
+                                  const ForecastOptions& options = {}) const;
+
+  /// The errors of really trained models at every size and penalty.
+  [[nodiscard]] Simulation simulate(const Sizes& sizes, const Penalties& penalties,
+                                    const SimulateOptions& options = {}) const;
+
+  /// Theorem 3 for each test row, at one size and one penalty.
+  [[nodiscard]] Pointwise pointwise(const Sizes& size, const Penalties& penalty, const Progress& progress = {}) const;
+
+  /// Q̄ of Theorem 1, n × n, at one size and one penalty.
+  [[nodiscard]] Matrix resolvent(const Sizes& size, const Penalties& penalty, const Progress& progress = {}) const;
+
+  [[nodiscard]] const Data& data() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+/// K_cos and K_sin of equation (8) between the rows of X and of X2, without centring.
+RFFCAST_API std::pair<Matrix, Matrix> kernels(const MatrixView& X, const MatrixView& X2, double gamma = 0.5);
+
+/// scikit-learn's gamma="scale": 1 / (p · the variance of all entries of X), or 1 if they are all equal.
+RFFCAST_API double scale_gamma(const MatrixView& X);
+
+}  // namespace rffcast

@@ -1,0 +1,66 @@
+// What the calls return. A field that does not apply is empty.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "rffcast/options.hpp"
+
+namespace rffcast {
+
+/// The points of a grid in both unit systems. Each field is sizes × penalties.
+struct Grid {
+  Matrix N, n_components, lam, alpha;
+};
+
+/// Mean squared errors on a grid; NaN where float64 cannot give them.
+struct Errors {
+  Matrix train_mse, test_mse, loo_mse;
+};
+
+/// How a forecast was computed.
+struct Info {
+  Method engine = Method::cholesky;
+  Index factorizations = 0;   ///< Cholesky factorizations and tridiagonal reductions in this call
+  Index cholesky_points = 0;  ///< points that the Cholesky engine solved
+  Index threshold = 0;        ///< the n_components at which the model starts to interpolate
+  double safe_alpha = 0;      ///< from this alpha up, rounding leaves no NaN
+};
+
+/// Where a grid's test error, or else its leave-one-out error, is least. A NaN never wins; −1 means all are NaN.
+struct Best {
+  Index size = -1, penalty = -1;
+  std::vector<Index> penalty_for_size;
+};
+
+RFFCAST_API Best best(const MatrixView& error);
+
+struct Forecast : Grid, Errors {
+  Matrix test_bias2, test_variance;     ///< their sum is test_mse
+  Matrix delta_cos, delta_sin;          ///< the fixed point (9)
+  Matrix lam_delta_cos, lam_delta_sin;  ///< λδ, which stays finite at λ = 0: (16) and (18)
+  Matrix det_omega_inv;                 ///< of (12); it vanishes at the double-descent peak
+  Matrix effective_ridge;               ///< the ridge of the kernel regression that the mean model equals
+  Matrix numerical_error;               ///< estimated relative error from rounding; above 1e-3 the point is NaN
+  Matrix dispersion, drift;             ///< how far the data are from the theory's assumptions
+  Table<bool> reliable;
+  Info info;
+
+  [[nodiscard]] Best best() const { return rffcast::best(test_mse.size() > 0 ? test_mse : loo_mse); }
+};
+
+/// Really trained models. The inherited errors are means over the trials.
+struct Simulation : Grid, Errors {
+  Errors standard_error;  ///< NaN for one trial
+  std::vector<Errors> trials;
+};
+
+/// Means and standard errors of trials on one grid, which may come from separate calls.
+RFFCAST_API Simulation summarize(Grid grid, std::vector<Errors> trials);
+
+/// Mean and variance, over the draw of the features, of each test prediction: test rows × targets.
+struct Pointwise {
+  Matrix mean, variance;
+};
+
+}  // namespace rffcast

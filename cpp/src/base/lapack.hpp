@@ -1,0 +1,36 @@
+// The BLAS and LAPACK entry points that the core uses, with 32-bit integers.
+// The C++ library links them; the Python extension borrows SciPy's.
+#pragma once
+
+namespace rffcast {
+
+using Flag = const char*;
+using Int = const int*;
+
+template <class S>
+struct Routines {
+  using Gemm = void(Flag, Flag, Int, Int, Int, const S*, const S*, Int, const S*, Int, const S*, S*, Int);
+  using Syrk = void(Flag, Flag, Int, Int, const S*, const S*, Int, const S*, S*, Int);
+  using Triangular = void(Flag, Flag, Flag, Flag, Int, Int, const S*, const S*, Int, S*, Int);
+  using Potrf = void(Flag, Int, S*, Int, int*);
+
+  Gemm* gemm;
+  Syrk* syrk;
+  Triangular* trmm;
+  Triangular* trsm;
+  Potrf* potrf;
+};
+
+struct Lapack : Routines<float>, Routines<double> {
+  using Sytrd = void(Flag, Int, double*, Int, double*, double*, double*, double*, Int, int*);
+  using Geqrf = void(Int, Int, double*, Int, double*, double*, Int, int*);
+  using Gesdd = void(Flag, Int, Int, double*, Int, double*, double*, Int, double*, Int, double*, Int, int*, int*);
+
+  Sytrd* sytrd;
+  Geqrf* geqrf;
+  Gesdd* gesdd;
+};
+
+const Lapack& lapack();
+
+}  // namespace rffcast

@@ -1,0 +1,113 @@
+#include "base/parallel.hpp"
+
+#include <exception>
+#include <mutex>
+#include <utility>
+
+#ifdef _OPENMP
+#include <omp.h>
+#include <pthread.h>
+#endif
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
+namespace rffcast {
+namespace {
+
+struct ThreadState {
+  Call* call = nullptr;
+  bool is_caller = false;  // only the calling thread runs the callback
+  bool in_loop = false;
+};
+thread_local ThreadState here;
+
+}  // namespace
+
+#ifdef __SSE2__
+FlushToZero::FlushToZero() : saved_(_MM_GET_FLUSH_ZERO_MODE()) { _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON); }
+FlushToZero::~FlushToZero() { _MM_SET_FLUSH_ZERO_MODE(saved_); }
+#else
+FlushToZero::FlushToZero() = default;
+FlushToZero::~FlushToZero() = default;
+#endif
+
+Call::Call(Progress progress) : progress_(std::move(progress)), outer_(here.call) {
+#ifdef _OPENMP
+  threads_ = omp_in_parallel() != 0 ? 1 : std::min(omp_get_max_threads(), blas_.allowed());
+#ifndef KMP_VERSION_MAJOR
+  // GCC's runtime hangs in a forked child unless its threads were released first. LLVM's sees to that itself.
+  static std::once_flag registered;
+  std::call_once(registered, [] { pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr); });
+#endif
+#endif
+  here.call = this;
+  here.is_caller = true;
+}
+
+Call::~Call() { here.call = outer_; }
+
+void Call::checkpoint() {
+  if (stopping_) throw Cancelled();
+  if (!here.is_caller || !progress_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_report_ < std::chrono::milliseconds(50)) return;
+  last_report_ = now;
+  if (!progress_(done_)) throw Cancelled();
+}
+
+int threads() { return here.in_loop ? 1 : here.call->threads_; }
+
+void report(double done) { here.call->done_ = std::max<double>(here.call->done_, done); }
+
+void parallel_for(Index count, const std::function<void(Index)>& body) {
+  Call* const call = here.call;
+  std::atomic<Index> next{0};
+  const auto drain = [&] {
+    for (Index i = next++; i < count; i = next++) {
+      call->checkpoint();
+      body(i);
+    }
+  };
+  const int team = threads();
+  if (count <= 1 || team == 1) {
+    drain();
+    return;
+  }
+  std::exception_ptr failure;
+  const ThreadState* const caller = &here;
+#ifdef _OPENMP
+#pragma omp parallel num_threads(team)
+#endif
+  {
+    const FlushToZero flush;
+    const ThreadState before = std::exchange(here, {call, &here == caller, true});
+    try {
+      drain();
+    } catch (...) {
+      if (!call->stopping_.exchange(true)) failure = std::current_exception();
+    }
+    here = before;
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_for(const std::vector<Span>& spans, const std::function<void(Span)>& body) {
+  parallel_for(length(spans), [&](Index i) { body(spans[i]); });
+}
+
+std::vector<Span> share(Index total, Index least, Index most) {
+  const auto divide_up = [](Index a, Index b) { return (a + b - 1) / b; };
+  const Index count = threads() * divide_up(std::max<Index>(total, 1), most * threads());
+  return split(total, std::max(least, 8 * divide_up(total, 8 * count)));
+}
+
+void on_blas_threads(const std::function<void()>& work) {
+  if (threads() > 1) {
+    ParkedBlas::lend(threads(), work);
+  } else {
+    work();
+  }
+}
+
+}  // namespace rffcast

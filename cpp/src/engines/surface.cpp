@@ -1,0 +1,144 @@
+#include "engines/surface.hpp"
+
+#include <utility>
+
+namespace rffcast {
+namespace {
+
+/// The first Count functions, with their first two derivatives in r.
+template <int Count>
+struct Jet {
+  using Values = Eigen::Array<double, Count, 1>;
+  Values value = Values::Zero(), slope = Values::Zero(), curvature = Values::Zero();
+
+  void add(const Values& coefficient, const Eigen::Array3d& term) {
+    value += term[0] * coefficient;
+    slope += term[1] * coefficient;
+    curvature += term[2] * coefficient;
+  }
+
+  /// The cos and sin terms of `sum`, whose potential is `potential` times `sign`.
+  [[nodiscard]] Pair parts(Index sum, Index potential, double sign) const {
+    return (value[sum] / 2 + sign * slope[potential] * Pair(-1, 1)).max(0);
+  }
+};
+
+template <int Count>
+Traces to_traces(const Jet<Count>& jet, State state, bool split) {
+  Traces traces;
+  static_cast<Weights&>(traces) = Weights(state);
+  traces.d = jet.parts(kD, kLogDet, 1);
+  traces.t = jet.parts(kT, kT0, -1);
+  traces.t0 = jet.value[kT0];
+  traces.T = std::max(0.0, (split ? jet.curvature[kLogDet] : jet.value[kD] / 4) - state.mu * jet.value[kT] / 4);
+  traces.Q2 = std::abs(jet.value[kQ2]);
+  return traces;
+}
+
+Moments to_moments(const Jet<kFunctions>& jet, State state, bool split) {
+  const auto holdout = [&](Index first) {
+    return Holdout{std::max(0.0, jet.value[first + kBias2]), jet.parts(first + kTheta, first + kPotential, 1),
+                   std::abs(jet.value[first + kZ2])};
+  };
+  return {to_traces(jet, state, split), std::abs(jet.value[kA2]), jet.parts(kQ, kYQY, -1), holdout(kTest),
+          holdout(kLoo)};
+}
+
+}  // namespace
+
+/// Newton's form of the interpolating polynomial, at one state.
+template <int Count>
+struct Surface::Series {
+  Eigen::Array<double, Count, kMostSlices> coefficients;
+  Eigen::Array3d next_term{1, 0, 0};  // Π (r − r_i) and its derivatives
+  Jet<Count> jet;
+};
+
+void Surface::add(Slice slice) {
+  const Index k = length(slices_);
+  for (Index i = 0; i < k; ++i) inverse_gaps_(k, i) = 1 / (slice.r - slices_[i].r);
+  lowest_ = std::min(lowest_, slice.r);
+  highest_ = std::max(highest_, slice.r);
+  slices_.push_back(std::move(slice));
+}
+
+template <int Count>
+bool Surface::expand(State state, Series<Count>& series) const {
+  const double margin = std::max(0.75, (highest_ - lowest_) / 2);
+  if (state.r < lowest_ - margin || state.r > highest_ + margin) return false;
+  const Index k = length(slices_);
+  const double position = std::log(state.mu) / std::log(RidgeAxis::kRatio);
+  auto& c = series.coefficients;
+  RidgeAxis::Basis basis;
+  double basis_at = kNaN;
+  for (Index i = 0; i < k; ++i) {
+    const std::optional<RidgeAxis::Place> place = slices_[i].axis.place(state.mu, position);
+    if (!place) return false;
+    if (place->x != basis_at) basis = RidgeAxis::basis(basis_at = place->x);
+    const Eigen::Map<const Eigen::Matrix<double, kFunctions, RidgeAxis::kNodes>> panel(
+        &slices_[i].coefficients(0, place->panel * RidgeAxis::kNodes));
+    c.col(i) = panel.template topRows<Count>().lazyProduct(basis);
+  }
+  for (Index order = 1; order < k; ++order) {
+    for (Index i = k - 1; i >= order; --i) c.col(i) = (c.col(i) - c.col(i - 1)) * inverse_gaps_(i, i - order);
+  }
+  Eigen::Array3d& term = series.next_term;
+  for (Index i = 0; i < k; ++i) {
+    series.jet.add(c.col(i), term);
+    term = (state.r - slices_[i].r) * term + Eigen::Array3d(0, term[0], 2 * term[1]);
+  }
+  if (k == 2) {  // a line has no curvature; a typical one is good enough to choose the next slices by
+    const double curvature = series.jet.value[kD] / 8 + state.mu * series.jet.value[kT] / 8;
+    series.jet.curvature[kLogDet] = curvature;
+    series.jet.slope[kLogDet] += curvature * term[1] / 2;
+  }
+  return true;
+}
+
+std::optional<Traces> Surface::traces(State state) const {
+  Series<kTraceFunctions + 1> series;  // an even count suits the vector registers
+  if (!expand(state, series)) return std::nullopt;
+  return to_traces(series.jet, state, split_);
+}
+
+std::optional<Surface::Estimate> Surface::moments(State state) const {
+  Series<kFunctions> series;
+  if (!expand(state, series)) return std::nullopt;
+  Estimate estimate;
+  estimate.moments = to_moments(series.jet, state, split_);
+  const Index k = length(slices_);
+  if (k > 1) {
+    // Coefficients shrink by about π for each order, or grow once they are only rounding.
+    using Values = Jet<kFunctions>::Values;
+    const Values last = series.coefficients.col(k - 1);
+    Values before = series.coefficients.col(k - 2).abs();
+    if (k > 4) before = before.max(series.coefficients.col(k - 3).abs() / (2 * kPi));
+    const Values ratio = (last.abs() / (before + 1e-300)).max(1 / kPi).min(std::max(4 / (highest_ - lowest_), 1 / kPi));
+    const Values size = (last.abs() * ratio).max(before / square(2 * kPi));
+    // The order after it counts where this one's polynomial happens to vanish.
+    const Eigen::Array3d term = series.next_term.abs();
+    series.jet.add((last < 0).select(-size, size), term + Eigen::Array3d(0, term[0], 2 * term[1]) / kPi);
+  }
+  estimate.next = to_moments(series.jet, state, split_);
+  return estimate;
+}
+
+const Slice* Surface::nearest_probed(double r) const {
+  const Slice* nearest = nullptr;
+  for (const Slice& slice : slices_) {
+    if (slice.check && (nearest == nullptr || std::abs(slice.r - r) < std::abs(nearest->r - r))) nearest = &slice;
+  }
+  return nearest;
+}
+
+double Surface::distance_to_probed(double r) const {
+  const Slice* slice = nearest_probed(r);
+  return slice != nullptr ? std::abs(slice->r - r) : kInf;
+}
+
+Strain Surface::strain(State state, double load) const {
+  const Slice* slice = nearest_probed(state.r);
+  return slice != nullptr && slice->check ? slice->check->at(state.mu, load) : Strain{kNaN, kNaN, kNaN};
+}
+
+}  // namespace rffcast

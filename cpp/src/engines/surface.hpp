@@ -1,0 +1,56 @@
+// The moments at any (r, μ), interpolated through slices.
+//
+// With w = (e^(−r/2), e^(r/2)), a potential's slope in r is half the difference between its sin and cos terms,
+// and T is the curvature of log det M less μt/4. All are analytic in r within π of the real axis.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engines/slice.hpp"
+
+namespace rffcast {
+
+class Surface {
+ public:
+  static constexpr int kMostSlices = 24;
+
+  Surface(bool split, bool loo, bool check, RidgeRange range) : loo(loo), check(check), range(range), split_(split) {}
+
+  void add(Slice slice);
+  [[nodiscard]] const std::vector<Slice>& slices() const { return slices_; }
+
+  /// Nothing far outside the slices, or at a μ that they do not cover.
+  [[nodiscard]] std::optional<Traces> traces(State state) const;
+
+  struct Estimate {
+    Moments moments;
+    Moments next;  ///< with the largest term that one more slice is likely to add
+  };
+  [[nodiscard]] std::optional<Estimate> moments(State state) const;
+
+  /// From the probed slice that is nearest in r.
+  [[nodiscard]] Strain strain(State state, double load) const;
+  [[nodiscard]] double distance_to_probed(double r) const;
+
+  /// The least and the greatest r of the slices.
+  [[nodiscard]] double lowest() const { return lowest_; }
+  [[nodiscard]] double highest() const { return highest_; }
+
+  bool loo, check;  ///< what the slices hold
+  RidgeRange range;
+
+ private:
+  template <int Count>
+  struct Series;
+  template <int Count>
+  bool expand(State state, Series<Count>& series) const;
+  [[nodiscard]] const Slice* nearest_probed(double r) const;
+
+  bool split_;
+  std::vector<Slice> slices_;
+  Eigen::Matrix<double, kMostSlices, kMostSlices> inverse_gaps_;  // 1/(r_i − r_j)
+  double lowest_ = kInf, highest_ = -kInf;
+};
+
+}  // namespace rffcast

@@ -1,0 +1,144 @@
+#include "linalg/tridiagonal.hpp"
+
+#include <array>
+#include <utility>
+
+#include "base/simd.hpp"
+#include "linalg/blocked.hpp"
+
+namespace rffcast {
+
+ShiftedTridiagonal::ShiftedTridiagonal(const Column& diagonal, const Column& below, const Column& shifts)
+    : multiplier_(diagonal.size(), shifts.size()), inverse_pivot_(diagonal.size(), shifts.size()) {
+  Eigen::ArrayXd inverse = Eigen::ArrayXd::Zero(shifts.size());
+  for (Index j = 0; j < diagonal.size(); ++j) {
+    multiplier_.row(j) = below(j) * inverse.transpose();
+    inverse = ((diagonal(j) - square(below(j)) * inverse) + shifts.array()).inverse();
+    inverse_pivot_.row(j) = inverse.transpose();
+  }
+}
+
+Dense ShiftedTridiagonal::forms(const ConstView& X) const {
+  // A strip of rows stays in cache while every shift runs through it, and its recurrences stay in registers.
+  constexpr Index kStrip = 32;
+  const Index m = X.cols();
+  Dense result(X.rows(), count());
+  Dense strip = Dense::Zero(kStrip, m);
+  for (const Span rows : split(X.rows(), kStrip)) {
+    strip.topRows(rows.size) = X.middleRows(rows.start, rows.size);
+    for (Index shift = 0; shift < count(); ++shift) {
+      const double *x = strip.data(), *l = multiplier_.data() + shift * m, *d = inverse_pivot_.data() + shift * m;
+      double* out = &result(rows.start, shift);
+      simd::run([=]() RFFCAST_INLINE {
+        std::array<double, kStrip> z{}, sum{};
+        for (Index j = 0; j < m; ++j) {
+#pragma omp simd
+          for (Index i = 0; i < kStrip; ++i) {
+            z[i] = x[j * kStrip + i] - l[j] * z[i];
+            sum[i] += z[i] * z[i] * d[j];
+          }
+        }
+        std::copy_n(sum.begin(), rows.size, out);
+      });
+    }
+  }
+  return result;
+}
+
+Dense ShiftedTridiagonal::solve(const ConstView& X, Span shifts) const {
+  const Index k = X.rows(), m = X.cols();
+  Dense Z = allocate(shifts.size * k, m);
+  for (Index j = 0; j < m; ++j) {
+    for (Index s = 0; s < shifts.size; ++s) {
+      const double l = multiplier_(j, shifts.start + s);
+      for (Index t = 0; t < k; ++t) Z(s * k + t, j) = X(t, j) - (j > 0 ? l * Z(s * k + t, j - 1) : 0);
+    }
+  }
+  for (Index j = m - 1; j >= 0; --j) {
+    for (Index s = 0; s < shifts.size; ++s) {
+      const double d = inverse_pivot_(j, shifts.start + s), l = j + 1 < m ? multiplier_(j + 1, shifts.start + s) : 0;
+      for (Index i = s * k; i < (s + 1) * k; ++i) Z(i, j) = d * Z(i, j) - (j + 1 < m ? l * Z(i, j + 1) : 0);
+    }
+  }
+  return Z;
+}
+
+Dense ShiftedTridiagonal::whiten(const ConstView& X, Index shift) const {
+  Dense Z = allocate(X.rows(), X.cols());
+  Column z = Column::Zero(X.rows());
+  for (Index j = 0; j < X.cols(); ++j) {
+    z = X.col(j) - multiplier_(j, shift) * z;
+    Z.col(j) = std::sqrt(inverse_pivot_(j, shift)) * z;
+  }
+  return Z;
+}
+
+Tridiagonal::Tridiagonal(Dense A) : diagonal_(A.rows()), below_(Column::Zero(A.rows())), reflectors_(std::move(A)) {
+  const Index m = diagonal_.size();
+  if (m == 0) return;
+  Column tau(m);
+  const int order = blas::narrow(m);
+  blas::with_workspace([&](double* work, const int* size, int* info) {
+    const auto reduce = [&] {
+      lapack().sytrd("L", &order, reflectors_.data(), &order, diagonal_.data(), below_.data() + 1, tau.data(), work,
+                     size, info);
+    };
+    m >= 900 ? on_blas_threads(reduce) : reduce();  // below that, waking the BLAS's threads costs more than they save
+  });
+
+  // Wider panels than LAPACK's ormtr uses. C⁻¹ is the strict lower triangle of VᵀV, with 1/τ on its diagonal.
+  panels_ = split(m - 1, std::clamp<Index>(m / 256 * 16, 32, 128));
+  couplings_.resize(panels_.size());
+  parallel_for(length(panels_), [&](Index p) {
+    const Span panel = panels_[p];
+    auto V = reflectors_.block(panel.start + 1, panel.start, m - panel.start - 1, panel.size);
+    for (Index j = 0; j < panel.size; ++j) {
+      V.col(j).head(j).setZero();
+      V(j, j) = 1;
+      if (tau(panel.start + j) == 0) V.col(j).setZero();
+    }
+    Dense inverse = Dense::Zero(panel.size, panel.size);
+    blas::syrk(1, V, Op::T, 0, inverse);
+    inverse.diagonal() = tau.segment(panel.start, panel.size).unaryExpr([](double t) { return t == 0 ? 1 : 1 / t; });
+    couplings_[p] = Dense::Identity(panel.size, panel.size);
+    solve_right(couplings_[p], inverse, Op::N);
+  });
+}
+
+void Tridiagonal::reflect(View X, Index panel, bool back) const {
+  const Span span = panels_[panel];
+  const Index height = reflectors_.rows() - span.start - 1;
+  const auto V = reflectors_.block(span.start + 1, span.start, height, span.size);
+  Dense XV = blas::product(X.rightCols(height), Op::N, V, Op::N);
+  blas::trmm(XV, couplings_[panel], back ? Op::N : Op::T);
+  blas::gemm(-1, XV, Op::N, V, Op::T, 1, X.rightCols(height));
+}
+
+void Tridiagonal::rotate(View X) const {
+  parallel_for(share(X.rows(), 64, 768), [&](Span rows) {
+    for (Index p = 0; p < length(panels_); ++p) reflect(X.middleRows(rows.start, rows.size), p, false);
+  });
+}
+
+void Tridiagonal::rotate_back(View X) const {
+  parallel_for(share(X.rows(), 64, 768), [&](Span rows) {
+    for (Index p = length(panels_) - 1; p >= 0; --p) reflect(X.middleRows(rows.start, rows.size), p, true);
+  });
+}
+
+Dense Tridiagonal::multiply(const ConstView& X) const {
+  Dense Y = X * diagonal_.asDiagonal();
+  for (Index j = 1; j < X.cols(); ++j) {
+    Y.col(j) += below_(j) * X.col(j - 1);
+    Y.col(j - 1) += below_(j) * X.col(j);
+  }
+  return Y;
+}
+
+bool Tridiagonal::definite(double shift) const {
+  double pivot = 1;
+  for (Index j = 0; j < diagonal_.size() && pivot > 0; ++j) pivot = (diagonal_(j) - square(below_(j)) / pivot) + shift;
+  return pivot > 0;
+}
+
+}  // namespace rffcast

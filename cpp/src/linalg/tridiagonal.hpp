@@ -1,0 +1,64 @@
+// A = U T Uᵀ with T tridiagonal. After it, each shift A + μI costs O(m) for each vector. Vectors are rows here.
+#pragma once
+
+#include <vector>
+
+#include "base/dense.hpp"
+
+namespace rffcast {
+
+/// T + μI = L D Lᵀ for several μ, with L unit lower bidiagonal.
+class ShiftedTridiagonal {
+ public:
+  ShiftedTridiagonal(const Column& diagonal, const Column& below, const Column& shifts);
+
+  [[nodiscard]] Index count() const { return multiplier_.cols(); }
+
+  /// x (T + μ)⁻¹ xᵀ for each row x and each shift: rows × shifts.
+  [[nodiscard]] Dense forms(const ConstView& X) const;
+
+  /// X (T + μ)⁻¹ for each shift of the span, stacked.
+  [[nodiscard]] Dense solve(const ConstView& X, Span shifts) const;
+
+  /// X L⁻ᵀ D^(−1/2) for one shift.
+  [[nodiscard]] Dense whiten(const ConstView& X, Index shift) const;
+
+ private:
+  Dense multiplier_, inverse_pivot_;  // m × shifts: L(j, j − 1) and 1/D(j)
+};
+
+class Tridiagonal {
+ public:
+  Tridiagonal() = default;
+
+  /// Reads the lower triangle of A.
+  explicit Tridiagonal(Dense A);
+
+  /// X = X U
+  void rotate(View X) const;
+
+  /// X = X Uᵀ
+  void rotate_back(View X) const;
+
+  /// X T
+  [[nodiscard]] Dense multiply(const ConstView& X) const;
+
+  /// Whether T + shift I is positive definite.
+  [[nodiscard]] bool definite(double shift) const;
+
+  [[nodiscard]] ShiftedTridiagonal shifted(const Column& shifts) const { return {diagonal_, below_, shifts}; }
+  [[nodiscard]] const Column& diagonal() const { return diagonal_; }
+
+  /// Entry j is T(j, j − 1); entry 0 is zero.
+  [[nodiscard]] const Column& below() const { return below_; }
+
+ private:
+  void reflect(View X, Index panel, bool back) const;
+
+  Column diagonal_, below_;
+  Dense reflectors_;
+  std::vector<Span> panels_;
+  std::vector<Dense> couplings_;  // a panel of reflectors V is I − V Cᵀ Vᵀ, with C lower triangular
+};
+
+}  // namespace rffcast

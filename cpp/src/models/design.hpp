@@ -1,0 +1,40 @@
+// The matrix of random features of some rows, handed out in tiles, so that it never has to exist whole.
+#pragma once
+
+#include <functional>
+
+#include "models/feature_map.hpp"
+
+namespace rffcast {
+
+/// Row i is √S_i (φ(x_i) − origin), with φ unscaled. With an intercept the origin is φ at the centre of the data,
+/// which keeps the digits of features that hardly vary; without one it is zero.
+class Design {
+ public:
+  enum class Set : std::uint8_t { training, test };
+
+  /// With `keep`, a design of up to kMostKept entries is computed once and stored.
+  Design(const Samples& samples, const FeatureMap& map, Set set, bool keep);
+  static constexpr double kMostKept = 1 << 25;
+
+  [[nodiscard]] Index rows() const { return length(rows_); }
+  [[nodiscard]] const Column& origin() const { return origin_; }
+
+  /// A view of the stored design, or of `scratch`.
+  [[nodiscard]] ConstView tile(Span rows, Span columns, Dense& scratch) const;
+
+  /// Spans of rows, or of columns, of which a tile as long as `other` in the other direction has a handy size.
+  static std::vector<Span> strips(Span range, Index other);
+
+ private:
+  void fill(Span rows, Span columns, View out) const;
+
+  const Samples& samples_;
+  const FeatureMap& map_;
+  Set set_;
+  Indices rows_;
+  Column origin_;
+  Dense stored_;
+};
+
+}  // namespace rffcast

@@ -1,0 +1,37 @@
+// From the moments at the fixed point to Theorems 2 and 3.
+#pragma once
+
+#include "theory/moments.hpp"
+
+namespace rffcast {
+
+/// Past this estimate of its relative error a point is NaN.
+inline constexpr double kLargestNumericalError = 1e-3;
+
+/// The results at one point, in the caller's units; all NaN until computed.
+struct Outcome {
+  double train = kNaN, test_bias2 = kNaN, test_variance = kNaN, loo_bias2 = kNaN, loo_variance = kNaN;
+  Pair delta = Pair::Constant(kNaN), lam_delta = Pair::Constant(kNaN);
+  double det_omega_inv = kNaN, effective_ridge = kNaN;
+  double numerical_error = kInf;
+  double load = kNaN;  ///< max d_σ/N
+};
+
+Outcome outcome(const Moments& moments, Target target, const Constants& constants);
+
+/// c = H⁻¹q; a prediction's variance is c·θ.
+Pair variance_weights(const Traces& traces, const Pair& q, Target target, const Constants& constants);
+
+/// c·θ, where a zero θ wins over an infinite c.
+double variance(const Pair& c, const Pair& theta);
+
+/// Below this, a mean squared error is judged by its absolute error.
+inline double error_floor(const Constants& constants) { return 1e-8 * constants.y_power + 1e-300; }
+
+/// The largest relative difference between two outcomes.
+double difference(const Outcome& a, const Outcome& b, const Constants& constants);
+
+/// An alpha, in the caller's units, from which up the numerical error stays under its limit.
+double safe_alpha(const Constants& constants);
+
+}  // namespace rffcast

@@ -1,0 +1,28 @@
+// The rule that marks a point reliable. docs/accuracy.md has the study behind its limits.
+#pragma once
+
+#include "theory/outcome.hpp"
+#include "theory/probes.hpp"
+
+namespace rffcast {
+
+struct Trust {
+  double dispersion = kNaN, drift = kNaN;
+  bool reliable = false;
+};
+
+inline Trust trust(const Strain& strain, const Outcome& outcome, Target target, const System& system) {
+  constexpr double kLargestDrift = 0.07, kLargestDispersion = 0.1, kLeastMargin = 20;
+  if (std::isinf(target.N)) return {0, 0, true};  // kernel ridge regression is exact
+  const bool tested = system.samples.X_test.rows() > 0;
+  const double variance = tested ? outcome.test_variance : outcome.loo_variance;
+  const double error = (tested ? outcome.test_bias2 : outcome.loo_bias2) + variance + error_floor(system.constants);
+  Trust result;
+  result.dispersion = strain.dispersion * square(outcome.load);
+  result.drift = std::isinf(variance) ? kInf : (strain.bias + variance * strain.variance) / error;
+  result.reliable = result.drift <= kLargestDrift && result.dispersion <= kLargestDispersion &&
+                    system.constants.m * outcome.det_omega_inv >= kLeastMargin;
+  return result;
+}
+
+}  // namespace rffcast
