@@ -1,0 +1,39 @@
+"""Forecast the training and test error of random Fourier feature ridge regression, without training a model."""
+
+from typing import TYPE_CHECKING, Any
+
+from rffcast._problem import Problem, kernels
+from rffcast._recommend import Recommendation, recommend
+from rffcast._results import Best, Forecast, Info, Pointwise, Simulation
+from rffcast._warnings import AccuracyWarning
+
+if TYPE_CHECKING:
+    from rffcast._estimator import RFFRidge as RFFRidge
+
+__version__ = "0.1.0"
+
+# RFFRidge is left out so that `from rffcast import *` works without scikit-learn.
+__all__ = [
+    "AccuracyWarning",
+    "Best",
+    "Forecast",
+    "Info",
+    "Pointwise",
+    "Problem",
+    "Recommendation",
+    "Simulation",
+    "kernels",
+    "recommend",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load scikit-learn only for those who ask for RFFRidge."""
+    if name != "RFFRidge":
+        raise AttributeError(f"module 'rffcast' has no attribute {name!r}")
+    from rffcast._optional import need
+
+    need("sklearn", "RFFRidge")
+    from rffcast._estimator import RFFRidge
+
+    return RFFRidge

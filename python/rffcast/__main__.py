@@ -1,0 +1,3 @@
+from rffcast.cli import main
+
+raise SystemExit(main())

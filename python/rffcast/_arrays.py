@@ -1,0 +1,85 @@
+"""From arrays as people hold them to float64. The core checks shapes and values."""
+
+import numbers
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+def column_names(values: Any) -> list[Any] | None:
+    """The labels of a pandas or Polars frame."""
+    return list(values.columns) if (hasattr(values, "iloc") and values.ndim == 2) or _is_polars(values) else None
+
+
+def _is_polars(values: Any) -> bool:
+    return hasattr(values, "iter_columns")
+
+
+def _column(values: Any, name: str, label: Any) -> Floats:
+    """One column that may hold anything; an error names its first entry that is not a finite real number."""
+    column = np.asarray(values)
+    rule = "but every value must be a finite real number"
+    if column.dtype.kind not in "biuf":
+        for row, value in enumerate(column):
+            is_number = isinstance(value, numbers.Real | np.bool_ | Decimal) and not isinstance(value, np.timedelta64)
+            if not is_number:
+                raise ValueError(f"{name} has {value!r} in row {row}, column {label!r}, {rule}")
+    floats = column.astype(np.float64)
+    if (bad := np.flatnonzero(~np.isfinite(floats))).size:
+        value = "NaN" if np.isnan(floats[bad[0]]) else floats[bad[0]]
+        raise ValueError(f"{name} has {value} in row {bad[0]}, column {label!r}, {rule}")
+    return floats
+
+
+def _stack(columns: Iterable[tuple[Any, Any]], name: str) -> Floats:
+    return np.column_stack([_column(values, name, label) for label, values in columns])
+
+
+def as_matrix(values: Any, name: str, *, vector: bool = False) -> Floats:
+    """A C-ordered float64 matrix, copied only if need be. With `vector`, one dimension means one column."""
+    if names := column_names(values):
+        columns = values.iter_columns() if _is_polars(values) else (column for _, column in values.items())
+        return _stack(zip(names, columns, strict=True), name)
+    if hasattr(values, "toarray"):
+        values = values.toarray()
+    if np.ma.isMaskedArray(values):
+        values = values.astype(np.float64).filled(np.nan)
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} has rows of different lengths, but must be a rectangular array") from error
+    if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
+        array = np.asarray(values, dtype=object)  # one string in a list has turned the numbers into strings too
+    if vector and array.ndim == 1:
+        array = array[:, None]
+    if array.ndim != 2:
+        rule = "1 or 2 dimensions" if vector else f"2 dimensions, rows by columns; for one column use {name}[:, None]"
+        raise ValueError(f"{name} has shape {array.shape}, but must have {rule}")
+    if array.dtype.kind == "c" and array.imag.any():
+        array = np.where(array.imag != 0, array.astype(object), array.real.astype(object))  # to find the column
+    if array.dtype.kind not in "biuf" and array.size:
+        return _stack(enumerate(array.T), name)
+    return np.require(array, np.float64, ["C", "A"])
+
+
+def require_same_columns(train: Any, test: Any, name: str) -> None:
+    """Frames must have the same labels in the same order, as in scikit-learn."""
+    expected, found = column_names(train), column_names(test)
+    if expected and found and expected != found:
+        raise ValueError(f"{name}_test has the columns {found}, but must have those of {name}, in order: {expected}")
+
+
+def as_weights(sample_weight: Any, rows: int) -> Floats | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, numbers.Real):
+        return np.full(rows, float(sample_weight))
+    weights = as_matrix(sample_weight, "sample_weight", vector=True)
+    if weights.shape[1] != 1:
+        raise ValueError(f"sample_weight has shape {weights.shape}, but must have one number for each row")
+    return weights[:, 0]

@@ -1,0 +1,138 @@
+"""The scikit-learn regressor, and reading the settings of scikit-learn models."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin, clone
+from sklearn.kernel_approximation import RBFSampler
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, check_random_state, gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rffcast import _arguments, _core
+from rffcast._arguments import Features, Gamma, RandomState
+from rffcast._arrays import Floats, as_matrix
+from rffcast._progress import progress
+
+
+@contextmanager
+def _naming_the_column(**arrays: Any) -> Iterator[None]:
+    """scikit-learn says what is wrong with an array; put where it is in front."""
+    try:
+        yield
+    except ValueError as error:
+        for name, values in arrays.items():
+            try:
+                _core.require_values(as_matrix(values, name, vector=name == "y"), name)
+            except ValueError as ours:
+                raise ValueError(f"{ours}. {error}") from None
+        raise
+
+
+class RFFRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
+    """Ridge regression on random Fourier features: RBFSampler and Ridge in one, without the matrix of features.
+
+    Args:
+        n_components: The number of features.
+        alpha: The penalty, as in Ridge. At zero the fit is the one of least norm.
+        gamma: The kernel is exp(-gamma ‖x - x′‖²); "scale" is as in RBFSampler.
+        features: "cos_sin", a pair for each frequency, or "random_phase", RBFSampler's map.
+        fit_intercept: Add an intercept that is not penalised.
+        random_state: An integer draws the features of the first trial of `simulate` with the same one.
+
+    Attributes:
+        coef_, intercept_: As in Ridge, for the columns of `feature_map(X)`.
+        gamma_: The bandwidth as a number.
+        frequencies_, phases_, center_: The angles are `(X - center_) @ frequencies_.T + phases_`.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 1024,
+        alpha: float = 1.0,
+        gamma: Gamma = "scale",
+        features: Features = "cos_sin",
+        fit_intercept: bool = True,
+        random_state: RandomState = None,
+    ) -> None:
+        self.n_components = n_components
+        self.alpha = alpha
+        self.gamma = gamma
+        self.features = features
+        self.fit_intercept = fit_intercept
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Draw the features and solve for their coefficients, taking the rows in blocks."""
+        with _naming_the_column(X=X, y=y):
+            X, y = validate_data(self, X, y, accept_sparse="csr", multi_output=True, y_numeric=True)
+        rows = as_matrix(X, "X")
+        options = _arguments.model_options(rows, self.gamma, self.features, self.fit_intercept, sample_weight)
+        size, alpha = _arguments.whole(self.n_components, "n_components"), _arguments.number(self.alpha, "alpha")
+        seed = _arguments.seed(check_random_state(None) if self.random_state is None else self.random_state)
+        with progress("fit") as show:
+            model = _core.fit(rows, as_matrix(y, "y", vector=True), options, size, alpha, seed, show)
+
+        targets = 0 if len(model.coef) == 1 else slice(None)
+        self.coef_, self.intercept_ = model.coef[targets].copy(), model.intercept.copy()[targets]
+        self.frequencies_, self.phases_ = model.map.frequencies.copy(), model.map.phases.copy()
+        self.center_, self.gamma_, self.features_ = model.map.center.copy(), options.gamma, self.features
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """One value for each row, or a row of them for several targets."""
+        X = self._validated(X)
+        model = _core.Model(self._map(), np.atleast_2d(self.coef_), np.atleast_1d(self.intercept_))
+        with progress("predict") as show:
+            # Sparse and float32 rows become float64 a batch at a time.
+            parts = [
+                model.predict(
+                    as_matrix(X[rows], "X"),
+                    lambda done, r=rows: show((r.start + done * (r.stop - r.start)) / X.shape[0]),
+                )
+                for rows in gen_batches(X.shape[0], 1024 + 2**23 // X.shape[1])
+            ]
+        return np.concatenate(parts)[:, 0 if self.coef_.ndim == 1 else slice(None)]
+
+    def feature_map(self, X: Any) -> Floats:
+        """The features of X, rows × n_components. Their Gram matrix tends to `rbf_kernel(X, gamma=gamma_)`."""
+        rows = as_matrix(self._validated(X), "X")
+        return self._map().transform(rows)
+
+    def _validated(self, X: Any) -> Any:
+        check_is_fitted(self, "coef_")
+        with _naming_the_column(X=X):
+            return validate_data(self, X, accept_sparse="csr", reset=False)
+
+    def _map(self) -> _core.FeatureMap:
+        features = _core.Features[self.features_]
+        return _core.FeatureMap(features, self.coef_.shape[-1], self.frequencies_, self.phases_, self.center_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+def dissect(model: Any) -> tuple[Pipeline | None, dict[str, Any]]:
+    """An unfitted copy of the steps before the random features, and Problem's options for the rest."""
+    steps = (
+        [step for step in model.steps if step[1] not in (None, "passthrough")]
+        if isinstance(model, Pipeline)
+        else [("", model)]
+    )
+    match [estimator for _, estimator in steps]:
+        case [*before, RFFRidge() as ridge]:
+            options = {"gamma": ridge.gamma, "features": ridge.features}
+        case [*before, RBFSampler() as sampler, Ridge(positive=False) | RidgeCV() as ridge]:
+            options = {"gamma": sampler.gamma, "features": "random_phase"}
+        case _:
+            raise ValueError(
+                f"model is {model!r}, but must be an RFFRidge, or a Pipeline that ends in one "
+                "or in RBFSampler and then Ridge (without positive=True) or RidgeCV"
+            )
+    preprocessing = clone(Pipeline(steps[: len(before)])) if before else None
+    return preprocessing, options | {"fit_intercept": ridge.fit_intercept}

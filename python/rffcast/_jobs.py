@@ -1,0 +1,37 @@
+"""Independent tasks through joblib, so on any of its backends."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from rffcast._arguments import whole
+from rffcast._optional import need
+
+_Result = TypeVar("_Result")
+
+
+def worker_count(n_jobs: int | None) -> int:
+    """None follows `joblib.parallel_config`, and is one without it."""
+    if n_jobs is not None and (n_jobs := whole(n_jobs, "n_jobs")) == 0:
+        raise ValueError("n_jobs is 0, but must be positive, or negative to count back from all cores")
+    if n_jobs == 1 or (n_jobs is None and "joblib" not in sys.modules):
+        return 1
+    return int(need("joblib", "n_jobs").effective_n_jobs(n_jobs))
+
+
+def _on_share_of_cores(workers: int, task: Callable[..., _Result], arguments: tuple[Any, ...]) -> _Result:
+    """Some backends leave each worker all the cores; the limit here holds for this thread alone."""
+    openmp = need("threadpoolctl", "n_jobs").ThreadpoolController().select(user_api="openmp")
+    share = max(1, need("joblib", "n_jobs").cpu_count() // workers)
+    with openmp.limit(limits=min([share, *(pool["num_threads"] for pool in openmp.info())])):
+        return task(*arguments)
+
+
+def run(task: Callable[..., _Result], calls: Iterable[tuple[Any, ...]], workers: int) -> Iterator[_Result]:
+    """task(*arguments) for each of the calls, in order."""
+    if workers == 1:
+        return (task(*arguments) for arguments in calls)
+    joblib = need("joblib", "n_jobs")
+    streams = joblib.parallel.get_active_backend()[0].supports_return_generator
+    parallel = joblib.Parallel(n_jobs=workers, return_as="generator" if streams else "list")
+    return iter(parallel(joblib.delayed(_on_share_of_cores)(workers, task, arguments) for arguments in calls))

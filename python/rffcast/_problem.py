@@ -1,0 +1,221 @@
+"""Forecasts and simulations on one data set."""
+
+from itertools import pairwise
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rffcast import _arguments, _core, _jobs, _labels, _warnings
+from rffcast._arguments import Axes, Features, Gamma, RandomState, flag, number, whole
+from rffcast._arrays import Floats, as_matrix, require_same_columns
+from rffcast._optional import need
+from rffcast._progress import progress
+from rffcast._results import Forecast, Pointwise, Simulation
+
+
+class Problem:
+    """A copy of a data set, and a model apart from its size and penalty. Threads may share it.
+
+    Args:
+        X, y: Training rows, and one target or several for each.
+        X_test, y_test: Test rows. Without them, the leave-one-out error takes the place of the test error.
+        gamma: The kernel is exp(-gamma ‖x - x′‖²). 0.5 is the paper's; "scale" is as in scikit-learn.
+        features: "cos_sin" as in the paper, or "random_phase" as in RBFSampler.
+        fit_intercept: Add an intercept that is not penalised, as Ridge does.
+        sample_weight: One weight for each training row.
+        center: False evaluates the theorems on X as given, which is further from real models.
+
+    Every method takes the size as `N` (frequencies) or `n_components` (features, 2N), and the penalty as `lam`
+    (the paper's λ) or `alpha` (scikit-learn's, nλ/N).
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        X_test: Any = None,
+        y_test: Any = None,
+        *,
+        gamma: Gamma = 0.5,
+        features: Features = "cos_sin",
+        fit_intercept: bool = False,
+        sample_weight: Any = None,
+        center: bool = True,
+    ) -> None:
+        if (X_test is None) != (y_test is None):
+            raise ValueError(f"{'y_test' if y_test is None else 'X_test'} is None, but X_test and y_test go together")
+        rows, targets = as_matrix(X, "X"), as_matrix(y, "y", vector=True)
+        model = _arguments.model_options(rows, gamma, features, fit_intercept, sample_weight, center)
+        if X_test is None:
+            self._core = _core.Problem(rows, targets, model)
+            return
+        require_same_columns(X, X_test, "X")
+        if targets.shape[1] > 1:
+            require_same_columns(y, y_test, "y")
+        test = as_matrix(X_test, "X_test"), as_matrix(y_test, "y_test", vector=True)
+        self._core = _core.Problem(rows, targets, *test, model)
+
+    @classmethod
+    def from_estimator(
+        cls, model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None, *, sample_weight: Any = None
+    ) -> Self:
+        """The problem that an RFFRidge, or a Pipeline that ends in one or in RBFSampler and Ridge, would solve.
+
+        Earlier steps of a pipeline are cloned, fitted on X and applied to both sets.
+        """
+        need("sklearn", "from_estimator")
+        from rffcast._estimator import dissect
+
+        preprocessing, options = dissect(model)
+        if preprocessing is not None:
+            X = preprocessing.fit_transform(X, y)
+            X_test = None if X_test is None else preprocessing.transform(X_test)
+        return cls(X, y, X_test, y_test, sample_weight=sample_weight, **options)
+
+    @property
+    def gamma(self) -> float:
+        """The bandwidth as a number, also where it was given as "scale"."""
+        return self._core.data.model.gamma
+
+    def forecast(
+        self,
+        *,
+        N: ArrayLike | None = None,
+        lam: ArrayLike | None = None,
+        n_components: ArrayLike | None = None,
+        alpha: ArrayLike | None = None,
+        rtol: float = 1e-6,
+        method: Literal["auto", "cholesky", "spectral"] = "auto",
+        loo: bool | None = None,
+        check: bool = True,
+    ) -> Forecast:
+        """The expected errors at every size and penalty. An infinite size is kernel ridge regression.
+
+        Args:
+            rtol: Relative tolerance of the results.
+            method: "cholesky" suits a few points, "spectral" curves and planes; "auto" takes the cheaper.
+            loo: Give the leave-one-out error; by default, when there is no test set.
+            check: Measure at each point whether the theory holds for these data.
+        """
+        axes = Axes.of(N, n_components, lam, alpha)
+        raw = self._forecast(axes, rtol, method, loo, check)
+        _warnings.about_forecast(raw, len(self._core.data.X))
+        return _labels.forecast(raw, axes)
+
+    def _forecast(
+        self, axes: Axes, rtol: float = 1e-6, method: str = "auto", loo: bool | None = None, check: bool = True
+    ) -> _core.Forecast:
+        options = (
+            number(rtol, "rtol"),
+            _arguments.choice(method, "method", _core.Method),
+            _loo(loo),
+            flag(check, "check"),
+        )
+        with progress("forecast") as show:
+            return self._core.forecast(*axes.for_core(), *options, show)
+
+    def simulate(
+        self,
+        *,
+        N: ArrayLike | None = None,
+        lam: ArrayLike | None = None,
+        n_components: ArrayLike | None = None,
+        alpha: ArrayLike | None = None,
+        trials: int = 30,
+        random_state: RandomState = 0,
+        loo: bool | None = None,
+        n_jobs: int | None = None,
+    ) -> Simulation:
+        """Train `trials` real models at every size and penalty.
+
+        Args:
+            random_state: Fixes the draws, whatever the grid and the number of threads or jobs.
+            loo: Give the leave-one-out error; by default, when there is no test set.
+            n_jobs: Spread the trials over joblib workers. One process already uses all its cores.
+        """
+        axes = Axes.of(N, n_components, lam, alpha)
+        raw = self._simulate(
+            axes, whole(trials, "trials"), _arguments.seed(random_state), _loo(loo), _jobs.worker_count(n_jobs)
+        )
+        data = self._core.data
+        _warnings.about_simulation(
+            raw, len(data.X) if data.model.sample_weight is None else data.model.sample_weight.sum()
+        )
+        return _labels.simulation(raw, axes)
+
+    def _simulate(
+        self, axes: Axes, trials: int, seed: int, loo: bool | None = None, workers: int = 1
+    ) -> _core.Simulation:
+        with progress("simulate") as show:
+            if min(workers, trials) <= 1:
+                return self._core.simulate(*axes.for_core(), trials, 0, seed, loo, show)
+            parts = min(trials, 2 * workers)
+            bounds = pairwise(trials * part // parts for part in range(parts + 1))
+            done: list[_core.Errors] = []
+            for grid, errors in _jobs.run(_run_trials, ((self, axes, *span, seed, loo) for span in bounds), workers):  # noqa: B007
+                done += (_core.Errors(*trial) for trial in errors)
+                show(len(done) / trials)
+            return _core.summarize(_core.Grid(*grid), done)
+
+    def pointwise(
+        self,
+        *,
+        N: float | None = None,
+        lam: float | None = None,
+        n_components: float | None = None,
+        alpha: float | None = None,
+    ) -> Pointwise:
+        """The mean and variance of each test prediction over the draw of the features."""
+        with progress("pointwise") as show:
+            raw = self._core.pointwise(*Axes.of(N, n_components, lam, alpha).for_core(), show)
+        columns = 0 if raw.mean.shape[1] == 1 else slice(None)
+        return Pointwise(raw.mean[:, columns].copy(), raw.variance[:, columns].copy())
+
+    def resolvent(
+        self,
+        *,
+        N: float | None = None,
+        lam: float | None = None,
+        n_components: float | None = None,
+        alpha: float | None = None,
+    ) -> Floats:
+        """Q̄ of Theorem 1, the mean of (ΣᵀΣ/n + λI)⁻¹: n × n, on the rows as given."""
+        with progress("resolvent") as show:
+            return self._core.resolvent(*Axes.of(N, n_components, lam, alpha).for_core(), show)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The constructor's arguments; kernels are rebuilt on demand."""
+        data = self._core.data
+        state = {name: getattr(data, name) for name in ("X", "y", "X_test", "y_test") if getattr(data, name).size}
+        options = {name: getattr(data.model, name) for name in ("gamma", "fit_intercept", "sample_weight", "center")}
+        return state | options | {"features": data.model.features.name}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Problem.__init__(self, **state)
+
+    def __repr__(self) -> str:
+        data = self._core.data
+        return (
+            f"Problem({len(data.X)} rows of {data.X.shape[1]} columns, {len(data.X_test)} test rows, "
+            f"gamma={self.gamma:.4g}, features={data.model.features.name!r}, fit_intercept={data.model.fit_intercept})"
+        )
+
+
+def _loo(loo: bool | None) -> bool | None:
+    return None if loo is None else flag(loo, "loo")
+
+
+def _run_trials(
+    problem: Problem, axes: Axes, first: int, end: int, seed: int, loo: bool | None
+) -> tuple[list[Floats], list[list[Floats]]]:
+    """A worker's share of a simulation, as plain arrays."""
+    raw = problem._core.simulate(*axes.for_core(), end - first, first, seed, loo, lambda _: None)
+    errors = [[np.array(getattr(trial, name)) for name in _labels.ERRORS] for trial in raw.trials]
+    return [np.array(getattr(raw, name)) for name in _labels.GRID], errors
+
+
+def kernels(X: Any, X2: Any = None, gamma: Gamma = 0.5) -> tuple[Floats, Floats]:
+    """K_cos and K_sin of equation (8) between the rows of X and of X2, without centring. Their sum is the RBF kernel."""
+    rows = as_matrix(X, "X")
+    return _core.kernels(rows, rows if X2 is None else as_matrix(X2, "X2"), _arguments.resolve_gamma(gamma, rows))

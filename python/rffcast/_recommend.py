@@ -1,0 +1,210 @@
+"""How many components, which alpha, which gamma?"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from rffcast import _arguments, _jobs, _plot
+from rffcast._arguments import Features, RandomState
+from rffcast._arrays import Floats, as_matrix, as_weights
+from rffcast._optional import need
+from rffcast._problem import Problem
+from rffcast._progress import progress
+from rffcast._results import Frozen
+from rffcast._search import Profile, Task, Walk
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from rffcast._estimator import RFFRidge
+
+_FEWEST = 128  # below it, one draw of the features varies too much
+_MOST_ROWS = 5000  # past it, real models of a few thousand features cost less than forecasts
+_FIRST_SIZE, _LAST_WALKED, _LAST_TUNED = 1024, 2048, 4096  # on many rows: where gamma, and then alpha, stop being tuned
+_AGREEMENT = 0.1  # how far the real fit may be above the forecast
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Recommendation(Frozen):
+    """Settings for RFFRidge. All errors are leave-one-out mean squared errors on all the rows."""
+
+    n_components: int
+    alpha: float
+    gamma: float
+    expected_mse: float  # of a real fit: the one that to_estimator() makes
+    kernel_mse: float  # of kernel ridge regression, the limit of ever more features
+    method: Literal["forecast", "simulate"]  # what the choice rests on
+    notes: tuple[str, ...]
+    sizes: Floats  # the values of n_components that were compared
+    size_mse: Floats  # and their errors, each at its best alpha
+    features: Features
+    fit_intercept: bool
+    random_state: int
+
+    def parameters(self) -> dict[str, Any]:
+        """The arguments of RFFRidge."""
+        names = ("n_components", "alpha", "gamma", "features", "fit_intercept", "random_state")
+        return {name: getattr(self, name) for name in names}
+
+    def to_estimator(self) -> RFFRidge:
+        """An unfitted RFFRidge with these settings."""
+        need("sklearn", "to_estimator")
+        from rffcast._estimator import RFFRidge
+
+        return RFFRidge(**self.parameters())
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """The error against the number of components, with the choice and the full kernel marked."""
+        return _plot.recommendation(ax, self)
+
+    def summary(self) -> str:
+        """The answer, one value to a line."""
+        names = ("n_components", "alpha", "gamma", "expected_mse", "kernel_mse")
+        return "\n".join(f"{name:<13} {getattr(self, name):.6g}" for name in names)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.summary(), *self.notes])
+
+
+class _Choice(NamedTuple):
+    gamma: float
+    compared: Profile
+    fit: Profile  # a real one, at the chosen size alone
+    kernel_mse: float
+    notes: tuple[str, ...] = ()  # why real models were needed
+
+
+def _ladder(largest: int, ratio: float) -> list[float]:
+    """Even sizes that fall from `largest`."""
+    rungs = (2 * round(_FEWEST * ratio**k / 2) for k in itertools.count())
+    return [largest, *reversed(list(itertools.takewhile(lambda size: size < largest, rungs)))]
+
+
+class _Recommender:
+    def __init__(self, task: Task, within: float, largest: int, workers: int, show: Callable[[float], None]) -> None:
+        self.task, self.within, self.largest, self.workers, self.show = task, within, largest, workers, show
+        self.ticks = 0
+        mean = np.average(task.y, axis=0, weights=task.sample_weight) if task.fit_intercept else 0
+        self.null_error = float(np.average((task.y - mean) ** 2, axis=0, weights=task.sample_weight).mean())
+        self.noise = 1e-8 * self.null_error  # smaller differences are rounding
+        self.start = _arguments.resolve_gamma("scale", task.X - task.X[0] - (task.X - task.X[0]).mean(axis=0))
+
+    def tick(self) -> None:
+        self.ticks += 1
+        self.show(1 - 0.88**self.ticks)
+
+    def walk(self, score: Callable[[float, Sequence[float]], Profile], sizes: Sequence[float], start: float) -> Walk:
+        return Walk(score, sizes, start, self.workers, self.tick)
+
+    def fewest(self, profile: Profile) -> int:
+        """The index of the smallest size that is good enough. Sizes fall; an infinite one is not a choice."""
+        error = np.where(np.isfinite(profile.sizes), profile.error, np.inf)
+        return int(np.flatnonzero(error <= (1 + self.within) * error.min() + self.noise)[-1])
+
+    def on_few_rows(self) -> _Choice:
+        # gamma is chosen at the largest size: the fewest components over all gammas would be a wide kernel with a
+        # tiny alpha, where the theory fails.
+        walk = self.walk(self.task.forecast, [self.largest, np.inf], self.start).explore(self.null_error)
+        kernel_mse = min(profile.error[1] for profile in walk.profiles.values())
+        sizes = _ladder(self.largest, 2**0.25)
+        forecast = self.task.forecast(walk.gamma, sizes, check=True)
+        at = self.fewest(forecast)
+        reason = "The forecast is not reliable on these data"
+        if forecast.reliable[0] and forecast.reliable[at]:
+            fit = self.task.simulate(walk.gamma, [sizes[at]])
+            if fit.error[0] <= (1 + _AGREEMENT) * forecast.error[at] + self.noise:
+                return _Choice(walk.gamma, forecast, fit, kernel_mse)
+            reason = "A real fit did not bear the forecast out"
+
+        gamma = walk.gamma
+        if not forecast.reliable[0]:
+            gamma = self.walk(self.task.simulate, [self.largest], gamma).descend(1).gamma
+        real = self.task.simulate(gamma, _ladder(self.largest, 2), trials=2)
+        fit = self.task.simulate(gamma, [real.sizes[self.fewest(real)]])
+        return _Choice(gamma, real, fit, kernel_mse, (f"{reason}, so simulate chose among real models.",))
+
+    def on_many_rows(self) -> _Choice:
+        """Double the size, and follow the best gamma, until the gain that is left is small beside `within`."""
+        rising = _ladder(self.largest, 2)[::-1]
+        first = max(size for size in rising if size <= _FIRST_SIZE)
+        gamma = self.walk(self.task.simulate, [first], self.start).explore(self.null_error).gamma
+        fits: list[tuple[float, Profile]] = []
+        for size in rising:
+            if first < size <= _LAST_WALKED:
+                walk = self.walk(self.task.simulate, [size], gamma).descend(1)
+                gamma, fit = walk.gamma, walk.best
+            else:
+                fit = self.task.simulate(gamma, [size], alpha=fits[-1][1].alpha[0] if size > _LAST_TUNED else None)
+                self.tick()
+            fits.append((gamma, fit))
+            # The error falls like 1/size, so all further doublings together gain about as much as the last one.
+            gain = max(0.0, fits[-2][1].error[0] - fit.error[0]) if len(fits) > 1 else 0.0
+            if size >= _LAST_WALKED and gain <= self.within / 2 * fit.error[0] + self.noise:
+                break
+        compared = Profile(*(np.concatenate([fit[part] for _, fit in fits[::-1]]) for part in range(3)))
+        gamma, fit = fits[::-1][self.fewest(compared)]
+        least = compared.error.min()
+        notes = (
+            f"{len(self.task.X)} rows are too many to forecast quickly, so simulate chose among real models on all of them.",
+            f"kernel_mse is extrapolated from {compared.sizes[0]:.0f} components.",
+        )
+        return _Choice(gamma, compared, fit, least**2 / (least + gain) if gain else least, notes)
+
+
+def recommend(
+    X: Any,
+    y: Any,
+    *,
+    within: float = 0.02,
+    max_components: int = 8192,
+    random_state: RandomState = 0,
+    features: Features = "cos_sin",
+    fit_intercept: bool = True,
+    sample_weight: Any = None,
+    n_jobs: int | None = None,
+) -> Recommendation:
+    """The gamma and alpha, and the fewest components, whose error is within `within` of the best.
+
+    Args:
+        within: The share by which the error may exceed the best that `max_components` allows.
+        random_state, features, fit_intercept, sample_weight: As in RFFRidge.
+        n_jobs: Spread bandwidths over joblib workers. One process already uses all its cores.
+    """
+    rows, targets = as_matrix(X, "X"), as_matrix(y, "y", vector=True)
+    weights = as_weights(sample_weight, len(rows))
+    Problem(rows, targets, features=features, fit_intercept=fit_intercept, sample_weight=weights)  # checks them
+    if (count := len(rows) if weights is None else np.count_nonzero(weights)) < 2:
+        raise ValueError("X has 1 row of positive weight, but recommend needs at least 2, to leave one out")
+    if not 0 <= _arguments.number(within, "within") < np.inf:
+        raise ValueError(f"within is {within}, but must be finite and not negative")
+    if (largest := _arguments.whole(max_components, "max_components")) < 2:
+        raise ValueError(f"max_components is {max_components}, but must be at least 2")
+
+    task = Task(rows, targets, features, bool(fit_intercept), weights, _arguments.seed(random_state))
+    with progress("recommend") as show:
+        recommender = _Recommender(task, within, largest, _jobs.worker_count(n_jobs), show)
+        try:
+            choice = recommender.on_few_rows() if count <= _MOST_ROWS else recommender.on_many_rows()
+        except MemoryError:
+            if count > _MOST_ROWS or largest > 2**20:
+                raise
+            choice = recommender.on_many_rows()
+    return Recommendation(
+        n_components=int(choice.fit.sizes[0]),
+        alpha=float(choice.fit.alpha[0]),
+        gamma=choice.gamma,
+        expected_mse=float(choice.fit.error[0]),
+        kernel_mse=float(choice.kernel_mse),
+        method="simulate" if choice.notes else "forecast",
+        notes=choice.notes,
+        sizes=choice.compared.sizes[::-1].astype(np.float64),
+        size_mse=choice.compared.error[::-1].copy(),
+        features=features,
+        fit_intercept=task.fit_intercept,
+        random_state=task.seed,
+    )

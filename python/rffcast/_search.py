@@ -1,0 +1,137 @@
+"""Leave-one-out errors at one bandwidth, by forecast or by real models, and the walk over bandwidths."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rffcast import _jobs
+from rffcast._arguments import Axes, Features
+from rffcast._arrays import Floats
+from rffcast._problem import Problem
+
+_FLAT = 1e-3  # a smaller relative gain is not worth another step
+_FARTHEST = 24  # doublings of gamma from the start
+
+
+class Profile(NamedTuple):
+    """For each size, the best alpha and its leave-one-out error; infinite where every alpha gave NaN."""
+
+    sizes: Floats
+    alpha: Floats
+    error: Floats
+    reliable: Any = None
+
+    @classmethod
+    def of(cls, sizes: Sequence[float], alphas: Floats, errors: Floats, reliable: Any) -> "Profile":
+        errors = np.where(np.isnan(errors), np.inf, errors)
+        best = np.arange(len(errors)), len(alphas) - 1 - errors[:, ::-1].argmin(axis=1)  # a tie goes to more ridge
+        return cls(np.array(sizes), alphas[best[1]], errors[best], reliable[best] if np.size(reliable) else None)
+
+
+@dataclass(frozen=True)
+class Task:
+    """The data and the model, apart from what is to be chosen."""
+
+    X: Floats
+    y: Floats
+    features: Features
+    fit_intercept: bool
+    sample_weight: Floats | None
+    seed: int
+
+    def _problem(self, gamma: float, features: Features) -> Problem:
+        options = {"fit_intercept": self.fit_intercept, "sample_weight": self.sample_weight}
+        return Problem(self.X, self.y, gamma=gamma, features=features, **options)  # type: ignore[arg-type]
+
+    def _tune(self, sizes: Sequence[float], errors: Callable[[Axes], tuple[Floats, Any]]) -> Profile:
+        """alpha acts relative to the total weight. The range widens to what float64 allows if its edge is best."""
+        total = len(self.X) if self.sample_weight is None else self.sample_weight.sum()
+        for lowest in (-8, -12):
+            alphas = total * 10 ** np.arange(lowest, 2.1, 0.25)
+            profile = Profile.of(sizes, alphas, *errors(Axes.of(None, sizes, None, alphas)))
+            if (profile.alpha > alphas[0]).all():
+                break
+        return profile
+
+    def forecast(self, gamma: float, sizes: Sequence[float], check: bool = False) -> Profile:
+        """A random phase takes one reduction, and the errors of cos-sin pairs are close to its own."""
+        problem = self._problem(gamma, "random_phase")
+
+        def errors(axes: Axes) -> tuple[Floats, Any]:
+            raw = problem._forecast(axes, rtol=1e-3, method="spectral", check=check)
+            return raw.loo_mse, raw.reliable
+
+        return self._tune(sizes, errors)
+
+    def simulate(self, gamma: float, sizes: Sequence[float], trials: int = 1, alpha: float | None = None) -> Profile:
+        """Real models; the first trial has the features that RFFRidge draws from the same seed."""
+        problem = self._problem(gamma, self.features)
+
+        def errors(axes: Axes) -> tuple[Floats, Any]:
+            return problem._simulate(axes, trials, self.seed).loo_mse, []
+
+        if alpha is None:
+            return self._tune(sizes, errors)
+        return Profile.of(sizes, np.array([alpha]), *errors(Axes.of(None, sizes, None, alpha)))
+
+
+class Walk:
+    """Looks for the gamma = start · 2^k at which the first of `sizes` has the least error."""
+
+    def __init__(
+        self,
+        score: Callable[[float, Sequence[float]], Profile],
+        sizes: Sequence[float],
+        start: float,
+        workers: int,
+        tick: Callable[[], None],
+    ) -> None:
+        self._score, self._sizes, self._start, self._workers, self._tick = score, sizes, start, workers, tick
+        self.profiles: dict[int, Profile] = {}
+
+    def _visit(self, steps: Iterable[int]) -> None:
+        new = [k for k in steps if k not in self.profiles and abs(k) <= _FARTHEST]
+        calls = [(self._start * 2.0**k, self._sizes) for k in new]
+        for k, profile in zip(new, _jobs.run(self._score, calls, min(self._workers, max(len(new), 1))), strict=True):
+            self.profiles[k] = profile
+            self._tick()
+
+    def _error(self, k: int) -> float:
+        return float(self.profiles[k].error[0])
+
+    @property
+    def step(self) -> int:
+        return min(self.profiles, key=lambda k: (self._error(k), abs(k)))
+
+    @property
+    def gamma(self) -> float:
+        return float(self._start * 2.0**self.step)
+
+    @property
+    def best(self) -> Profile:
+        return self.profiles[self.step]
+
+    def descend(self, stride: int) -> "Walk":
+        """Step to the better neighbour for as long as that pays."""
+        if not self.profiles:
+            self._visit([-stride, 0, stride])
+            before = self._error(0)
+        else:
+            before = np.inf
+        while self._error(self.step) < (1 - _FLAT) * before:
+            before = self._error(self.step)
+            self._visit([self.step - stride, self.step + stride])
+        return self
+
+    def explore(self, null_error: float) -> "Walk":
+        """Long strides and then short ones. A start where nothing is learnt has no slope, so then look afar."""
+        self.descend(3)
+        if self._error(self.step) > 0.9 * null_error > 0:
+            self._visit([-6, 6, 9, 12])
+            self.descend(3)
+        # A narrow kernel can find fine detail that all wider ones miss alike.
+        while (top := max(self.profiles)) < 9 and self._error(top) < 1.02 * self._error(self.step):
+            self._visit([top + 3])
+        return self.descend(1)

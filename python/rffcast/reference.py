@@ -1,0 +1,103 @@
+"""The theorems of Liao, Couillet and Mahoney as printed, in plain NumPy, with samples as rows.
+
+It is here to be read beside the paper and to test the core. It is slow, it needs λ > 0, and it overflows and cancels
+where the printed formulas do. Numbers in brackets are the paper's equations.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.linalg import inv
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+
+def kernels(X: Array, X2: Array) -> Array:
+    """K_cos and K_sin (8), stacked."""
+    envelope = np.exp(-((X**2).sum(axis=1)[:, None] + (X2**2).sum(axis=1)) / 2)
+    return np.array([envelope * np.cosh(X @ X2.T), envelope * np.sinh(X @ X2.T)])
+
+
+def fixed_point(K: Array, N: float, lam: float, rtol: float = 1e-12) -> tuple[Array, Array]:
+    """Theorem 1: δ and Q̄, by iterating (9)."""
+    n, delta = K.shape[1], np.ones(2)
+    for _ in range(1_000_000):
+        Q = inv(N / n * np.tensordot(1 / (1 + delta), K, 1) + lam * np.eye(n))
+        previous, delta = delta, (K * Q).sum(axis=(1, 2)) / n
+        if np.allclose(delta, previous, rtol=rtol, atol=0):
+            return delta, Q
+    raise RuntimeError(f"the iteration (9) did not reach rtol={rtol}")
+
+
+def forecast(
+    X: ArrayLike,
+    y: ArrayLike,
+    X_test: ArrayLike,
+    y_test: ArrayLike,
+    *,
+    N: float,
+    lam: float,
+    gamma: float = 0.5,
+    features: str = "cos_sin",
+    fit_intercept: bool = False,
+    sample_weight: ArrayLike | None = None,
+    center: bool = True,
+    rtol: float = 1e-12,
+) -> dict[str, Any]:
+    """Theorems 1 to 3 at one point, under the names of rffcast.Forecast. The options are those of rffcast.Problem."""
+    x, x_hat = np.sqrt(2 * gamma) * np.asarray(X, float), np.sqrt(2 * gamma) * np.asarray(X_test, float)
+    n, n_hat = len(x), len(x_hat)
+    Y, Y_hat = np.asarray(y, float).reshape(n, -1), np.asarray(y_test, float).reshape(n_hat, -1)
+    s = np.ones(n) if sample_weight is None else np.asarray(sample_weight, float)
+    share, targets = s / s.sum(), Y.shape[1]
+
+    # The variants change only the kernels and the targets that go in.
+    both = np.vstack([x, x_hat]) - (share @ x if center else 0)
+    joint = kernels(both, both)
+    if features == "random_phase":
+        joint[:] = joint.mean(axis=0)
+    offset = share @ Y if fit_intercept else 0
+    if fit_intercept:
+        joint -= (joint[:, :, :n] @ share)[:, :, None]
+        joint -= (share @ joint[:, :n])[:, None, :]
+    root = np.sqrt(s)
+    K, K_hat, K_hat_hat = joint[:, :n, :n] * np.outer(root, root), joint[:, n:, :n] * root, joint[:, n:, n:]
+    Y = root[:, None] * (Y - offset)
+
+    delta, Q = fixed_point(K, N, lam, rtol)
+    damping = 1 / (1 + delta) ** 2
+    QK = Q @ K
+    QKQ = QK @ Q
+    Omega_inv = np.eye(2) - N / n**2 * np.einsum("sij,tji->st", QK, QK) * damping  # (12)
+    c = damping * (inv(Omega_inv) @ ((QKQ @ Y) * Y).sum(axis=(1, 2))) / targets
+
+    # Theorem 2
+    train = lam**2 / n * ((Q @ Y) ** 2).sum() / targets + N / n * lam**2 / n**2 * np.trace(QKQ, axis1=1, axis2=2) @ c
+
+    # Theorem 3
+    Phi_hat = np.tensordot(1 / (1 + delta), K_hat, 1)
+    Theta = (  # (14)
+        np.trace(K_hat_hat, axis1=1, axis2=2) / N
+        + N / n**2 * (QKQ * (Phi_hat.T @ Phi_hat)).sum(axis=(1, 2))
+        - 2 / n * (K_hat * (Phi_hat @ Q)).sum(axis=(1, 2))
+    )
+    mean = N / n * Phi_hat @ Q @ Y + offset
+    bias2, variance = ((Y_hat - mean) ** 2).mean(), N**2 / (n**2 * n_hat) * Theta @ c
+
+    # Not in the paper: row i's leave-one-out residual is (Qy)_i / Q_ii, and Theorem 2 holds for each (Qy)_i².
+    squares = ((Q @ Y) ** 2).mean(axis=1) + N / n**2 * c @ np.diagonal(QKQ, axis1=1, axis2=2)
+    Q_ii = np.diag(Q) - (share / lam if fit_intercept else 0)
+
+    return {
+        "train_mse": train * n / s.sum(),
+        "test_mse": bias2 + variance,
+        "test_bias2": bias2,
+        "test_variance": variance,
+        "loo_mse": (squares / Q_ii**2).sum() / s.sum(),
+        "delta_cos": delta[0],
+        "delta_sin": delta[1],
+        "det_omega_inv": np.linalg.det(Omega_inv),
+        "mean": mean,
+        "resolvent": Q,
+    }
