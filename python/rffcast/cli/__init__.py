@@ -1,0 +1,31 @@
+"""The command line. Results go to standard output; progress, notes and errors to standard error."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from rffcast.cli._commands import COMMANDS
+from rffcast.cli._output import check_destinations, deliver, note
+from rffcast.cli._parser import parse
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parse(argv)
+    try:
+        check_destinations(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: note(str(message))
+            deliver(COMMANDS[arguments.command](arguments), arguments)
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        note(f"rffcast: {error.filename}: {error.strerror}; check the path" if error.filename else f"rffcast: {error}")
+        return 1
+    except (ValueError, ImportError, MemoryError) as error:
+        note(f"rffcast: {' '.join(str(error).split())}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

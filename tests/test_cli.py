@@ -1,0 +1,99 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import rffcast
+from numpy.testing import assert_allclose
+from problems import table
+from rffcast.cli import main
+
+AWKWARD = "=cost in $\\frac{'\"$"  # Matplotlib, Python and spreadsheets would each take it for code
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X, y, X_test, y_test = table(120, p=3, n_test=40)
+    for name, rows, targets in (("train.csv", X, y), ("test.csv", X_test, y_test)):
+        frame = pd.DataFrame({"a": rows[:, 0], "b": 100 * rows[:, 1], "it's": np.where(rows[:, 2] > 0, "up", "down")})
+        frame.assign(y=targets).to_csv(name, index=False)
+        frame.assign(**{AWKWARD: targets}).to_csv(f"awkward-{name}", index=False)
+
+
+def test_the_demo_shows_double_descent_beside_real_models():
+    done = subprocess.run([sys.executable, "-m", "rffcast", "demo", "--json"], capture_output=True, check=True)
+    points = pd.DataFrame(json.loads(done.stdout)["points"]).set_index("N")
+    assert points.test_mse.idxmax() == 256
+    assert_allclose(points.test_mse, points.test_simulated, rtol=0.15)
+
+
+def test_the_printed_lines_build_the_model_that_was_judged(capsys, tmp_path):
+    command = ["recommend", "awkward-train.csv", f"--target={AWKWARD}", "--test", "awkward-test.csv", "--plot", "r.png"]
+    assert main(command) == 0
+    out, err = capsys.readouterr()
+    summary, lines = out.split("\n\n", 1)
+    values = dict(line.split() for line in summary.splitlines())
+    exec(lines, scope := {})
+    test = pd.read_csv("awkward-test.csv")
+    assert_allclose(np.mean((scope["model"].predict(test) - test[AWKWARD]) ** 2), float(values["test_mse"]), rtol=1e-5)
+    assert {"n_components", "alpha", "gamma"} < values.keys()
+    assert "Standardised 2" in err
+    assert "One-hot" in err
+    assert (tmp_path / "r.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_forecast_puts_real_models_in_place_of_doubtful_points(capsys):
+    common = ["train.csv", "--target", "Y", "--test", "test.csv", "--n-components", "16:1024:4", "--alpha", "1e-8,10"]
+    assert main(["simulate", *common, "--output", "real.csv", "--plot", "s.svg"]) == 0
+    capsys.readouterr()
+    assert main(["forecast", *common, "--json", "--plot", "f.png"]) == 0
+    points, real = pd.DataFrame(json.loads(capsys.readouterr().out)["points"]), pd.read_csv("real.csv")
+    assert set(points.source) == {"forecast", "simulated"}
+    assert list(points.source == "forecast") == list(points.reliable)
+    assert_allclose(points.test_mse[~points.reliable], real.test_mse[~points.reliable], rtol=1e-5)
+    assert_allclose(points.test_mse, real.test_mse, rtol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("recommend absent.csv --target y", "absent.csv: No such file"),
+        ("recommend train.csv --target z", "target is 'z', but must be one of 'a'"),
+        ("forecast train.csv --target y --alpha -1", "alpha is -1"),
+        ("simulate train.csv --target y --output train.csv", "choose another file"),
+        ("simulate train.csv --target y --output absent/out.csv", "folder that exists"),
+        ("demo --plot out.doc", "image type"),
+    ],
+)
+def test_a_mistake_gets_one_line(command, message, capsys):
+    assert main(command.split()) == 1
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert message in err.splitlines()[-1]
+
+
+def test_a_missing_dependency_says_what_to_install(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    assert main(["recommend", "train.csv", "--target", "y"]) == 1
+    assert capsys.readouterr().err == "rffcast: reading a table needs pandas: run `pip install pandas`\n"
+
+
+def test_a_failed_write_keeps_the_old_file(monkeypatch, tmp_path):
+    def fail(_, path, **__):
+        path.write_text("half")
+        raise OSError("the disk is full")
+
+    (tmp_path / "old.png").write_text("old")
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", fail)
+    assert main(["simulate", "train.csv", "--target", "y", "--N", "4", "--plot", "old.png"]) == 1
+    assert (tmp_path / "old.png").read_text() == "old"
+    assert not list(tmp_path.glob(".rffcast*"))
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out.split() == ["rffcast", rffcast.__version__]

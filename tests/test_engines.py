@@ -1,0 +1,63 @@
+"""The spectral engine against the Cholesky engine, the choice between them, and what a Problem keeps."""
+
+import numpy as np
+import pytest
+import rffcast
+from problems import assert_same, table
+from rffcast import datasets
+
+DATA = {"images": datasets.fashion(120, 60), "table": table(120, p=8, n_test=60)}
+GRID = {"N": [4, 20, 50, 60, 70, 200, 1000], "lam": [1e-5, 1e-3, 0.1, 100]}
+
+
+@pytest.mark.parametrize("name", DATA)
+@pytest.mark.parametrize("gamma", [0.05, 0.5, 5])
+def test_spectral_meets_every_rtol(name, gamma):
+    def forecast(**options):
+        return rffcast.Problem(*DATA[name], gamma=gamma).forecast(**GRID, loo=True, check=False, **options)
+
+    exact = forecast(method="cholesky", rtol=1e-12)
+    for rtol in 10.0 ** -np.arange(2, 10):
+        found = forecast(method="spectral", rtol=rtol)
+        assert_same(found, exact, rtol=rtol, atol=1e-8 * rtol)
+        assert found.info.cholesky_points == 0 or rtol < 1e-6
+
+
+@pytest.mark.parametrize("rtol", [1e-2, 1e-4, 1e-6, 1e-9])
+def test_cholesky_meets_rtol_with_its_rough_steps(rtol):
+    problem = rffcast.Problem(*datasets.fashion(400, 50))
+    grid = {"N": [20, 200, 900], "lam": [1e-7, 0.1], "method": "cholesky", "check": False}
+    assert_same(problem.forecast(**grid, rtol=rtol), problem.forecast(**grid, rtol=1e-12), rtol=rtol, atol=0)
+
+
+def test_auto_takes_cholesky_for_a_point_and_spectral_for_a_plane():
+    problem = rffcast.Problem(*DATA["images"])
+    assert problem.forecast(N=30, lam=0.1).info.engine == "cholesky"
+    plane = problem.forecast(N=np.geomspace(4, 1000, 40), lam=np.geomspace(1e-7, 100, 40)).info
+    assert (plane.engine, plane.cholesky_points) == ("spectral", 0)
+    assert plane.factorizations <= 10
+
+
+def test_a_later_call_reuses_the_slices():
+    problem = rffcast.Problem(*DATA["images"])
+    problem.forecast(N=np.geomspace(4, 1000, 20), lam=np.geomspace(1e-7, 100, 20))
+    later = problem.forecast(N=[33, 90], lam=0.02)
+    assert later.info.factorizations == 0
+    assert_same(later, problem.forecast(N=[33, 90], lam=0.02, method="cholesky"))
+
+
+def test_a_later_call_that_needs_more_gets_it():
+    problem = rffcast.Problem(*DATA["table"])
+    problem.forecast(N=[30, 40], lam=1, method="spectral", check=False)
+    for options in ({"lam": 1, "loo": True}, {"lam": [1e-6, 1e6]}, {"lam": 1, "rtol": 1e-9}):
+        found, expected = (
+            problem.forecast(N=[30, 200], method=method, **options) for method in ("spectral", "cholesky")
+        )
+        assert_same(found, expected)
+        assert np.isfinite(found.drift).all()
+
+
+def test_points_beyond_the_slices_go_to_cholesky():
+    f = rffcast.Problem(*DATA["table"]).forecast(N=30, lam=[1, 1e200], method="spectral")
+    assert f.info.cholesky_points == 1
+    assert np.isfinite(f.test_mse).all()
