@@ -46,7 +46,19 @@ def test_the_printed_lines_build_the_model_that_was_judged(capsys, tmp_path):
 
 
 def test_forecast_puts_real_models_in_place_of_doubtful_points(capsys):
-    common = ["train.csv", "--target", "Y", "--test", "test.csv", "--n-components", "16:1024:4", "--alpha", "1e-8,10"]
+    common = [
+        "train.csv",
+        "--target",
+        "Y",
+        "--test",
+        "test.csv",
+        "--n-components",
+        "16:1024:4",
+        "--alpha",
+        "1e-8,10",
+        "--trials",
+        "400",
+    ]
     assert main(["simulate", *common, "--output", "real.csv", "--plot", "s.svg"]) == 0
     capsys.readouterr()
     assert main(["forecast", *common, "--json", "--plot", "f.png"]) == 0

@@ -28,7 +28,10 @@ def test_expected_mse_is_that_of_the_real_model(random):
     r = rffcast.recommend(X, y, sample_weight=weights, random_state=3)
     Phi = r.to_estimator().fit(X, y, weights).feature_map(X)
     assert_allclose(r.expected_mse, -RidgeCV([r.alpha]).fit(Phi, y, weights).best_score_ / weights.mean(), rtol=1e-6)
-    assert r.kernel_mse == pytest.approx(r.expected_mse, rel=0.15)
+    whole = rffcast.Problem(X, y, gamma=r.gamma, fit_intercept=True, sample_weight=weights)
+    assert r.kernel_mse == pytest.approx(
+        whole.forecast(N=np.inf, alpha=np.geomspace(1e-3, 1e3, 60)).loo_mse.min(), rel=0.02
+    )
     assert r.plot(Figure().subplots()).lines
 
 

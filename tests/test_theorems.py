@@ -122,7 +122,7 @@ def test_forecast_matches_models_trained_in_numpy_on_both_sides_of_the_threshold
 def test_pointwise_variance_is_that_of_trained_models():
     X, y, X_test, y_test = datasets.fashion(150, 20)
     expected = rffcast.Problem(X, y, X_test, y_test).pointwise(n_components=400, alpha=0.05)
-    models = (rffcast.RFFRidge(400, 0.05, 0.5, fit_intercept=False, random_state=seed) for seed in range(300))
+    models = (rffcast.RFFRidge(400, 0.05, 0.5, fit_intercept=False, random_state=seed) for seed in range(1000))
     predictions = np.array([model.fit(X, y).predict(X_test) for model in models])
     assert_allclose(predictions.mean(axis=0), expected.mean, atol=0.04)
     assert_allclose(predictions.var(axis=0), expected.variance, rtol=0.3)

@@ -55,20 +55,21 @@ def seed(random_state: RandomState) -> int:
     return int(random_state)
 
 
-def resolve_gamma(gamma: Gamma, X: Floats) -> float:
+def resolve_gamma(gamma: Gamma, X: Floats, weights: Floats | None = None) -> float:
     if isinstance(gamma, str) and gamma == "scale":
-        return _core.scale_gamma(X)
+        return _core.scale_gamma(X, weights)
     return number(gamma, "gamma", "a positive number or 'scale'")
 
 
 def model_options(
     X: Floats, gamma: Gamma, features: Features, fit_intercept: bool, sample_weight: Any, center: bool = True
 ) -> _core.ModelOptions:
+    weights = as_weights(sample_weight, len(X))
     return _core.ModelOptions(
-        resolve_gamma(gamma, X),
+        resolve_gamma(gamma, X, weights),
         choice(features, "features", _core.Features),
         flag(fit_intercept, "fit_intercept"),
-        as_weights(sample_weight, len(X)),
+        weights,
         flag(center, "center"),
     )
 

@@ -64,7 +64,7 @@ def as_matrix(values: Any, name: str, *, vector: bool = False) -> Floats:
         array = np.where(array.imag != 0, array.astype(object), array.real.astype(object))  # to find the column
     if array.dtype.kind not in "biuf" and array.size:
         return _stack(enumerate(array.T), name)
-    return np.require(array, np.float64, ["C", "A"])
+    return np.require(array, np.float64, ["C", "A"]).ravel().reshape(array.shape)  # a lone row may have any stride
 
 
 def require_same_columns(train: Any, test: Any, name: str) -> None:

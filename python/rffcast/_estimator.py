@@ -38,7 +38,7 @@ class RFFRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
     Args:
         n_components: The number of features.
         alpha: The penalty, as in Ridge. At zero the fit is the one of least norm.
-        gamma: The kernel is exp(-gamma ‖x - x′‖²); "scale" is as in RBFSampler.
+        gamma: The kernel is exp(-gamma ‖x - x′‖²); "scale" is as in RBFSampler, with rows counted by their weights.
         features: "cos_sin", a pair for each frequency, or "random_phase", RBFSampler's map.
         fit_intercept: Add an intercept that is not penalised.
         random_state: An integer draws the features of the first trial of `simulate` with the same one.
@@ -117,8 +117,9 @@ class RFFRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
         return tags
 
 
-def dissect(model: Any) -> tuple[Pipeline | None, dict[str, Any]]:
-    """An unfitted copy of the steps before the random features, and Problem's options for the rest."""
+def dissect(model: Any) -> tuple[Pipeline | None, dict[str, Any], bool]:
+    """An unfitted copy of the steps before the random features, Problem's options for the rest, and whether
+    gamma="scale" heeds sample weights: RBFSampler never sees them."""
     steps = (
         [step for step in model.steps if step[1] not in (None, "passthrough")]
         if isinstance(model, Pipeline)
@@ -135,4 +136,4 @@ def dissect(model: Any) -> tuple[Pipeline | None, dict[str, Any]]:
                 "or in RBFSampler and then Ridge (without positive=True) or RidgeCV"
             )
     preprocessing = clone(Pipeline(steps[: len(before)])) if before else None
-    return preprocessing, options | {"fit_intercept": ridge.fit_intercept}
+    return preprocessing, options | {"fit_intercept": ridge.fit_intercept}, isinstance(ridge, RFFRidge)

@@ -67,10 +67,12 @@ class Problem:
         need("sklearn", "from_estimator")
         from rffcast._estimator import dissect
 
-        preprocessing, options = dissect(model)
+        preprocessing, options, weighs_gamma = dissect(model)
         if preprocessing is not None:
             X = preprocessing.fit_transform(X, y)
             X_test = None if X_test is None else preprocessing.transform(X_test)
+        if not weighs_gamma:
+            options["gamma"] = _arguments.resolve_gamma(options["gamma"], as_matrix(X, "X"))
         return cls(X, y, X_test, y_test, sample_weight=sample_weight, **options)
 
     @property
@@ -216,6 +218,6 @@ def _run_trials(
 
 
 def kernels(X: Any, X2: Any = None, gamma: Gamma = 0.5) -> tuple[Floats, Floats]:
-    """K_cos and K_sin of equation (8) between the rows of X and of X2, without centring. Their sum is the RBF kernel."""
+    """K_cos and K_sin of equation (8) between the rows of X and of X2, not centred. They sum to the RBF kernel."""
     rows = as_matrix(X, "X")
     return _core.kernels(rows, rows if X2 is None else as_matrix(X2, "X2"), _arguments.resolve_gamma(gamma, rows))

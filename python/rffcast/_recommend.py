@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from rffcast._estimator import RFFRidge
 
 _FEWEST = 128  # below it, one draw of the features varies too much
+_MOST_COMPONENTS = 2**20
 _MOST_ROWS = 5000  # past it, real models of a few thousand features cost less than forecasts
 _FIRST_SIZE, _LAST_WALKED, _LAST_TUNED = 1024, 2048, 4096  # on many rows: where gamma, and then alpha, stop being tuned
 _AGREEMENT = 0.1  # how far the real fit may be above the forecast
@@ -124,8 +125,8 @@ class _Recommender:
         gamma = walk.gamma
         if not forecast.reliable[0]:
             gamma = self.walk(self.task.simulate, [self.largest], gamma).descend(1).gamma
-        real = self.task.simulate(gamma, _ladder(self.largest, 2), trials=2)
-        fit = self.task.simulate(gamma, [real.sizes[self.fewest(real)]])
+        real = self.task.simulate(gamma, _ladder(self.largest, 2))
+        fit = Profile(*(part[[self.fewest(real)]] for part in real[:3]))
         return _Choice(gamma, real, fit, kernel_mse, (f"{reason}, so simulate chose among real models.",))
 
     def on_many_rows(self) -> _Choice:
@@ -150,7 +151,7 @@ class _Recommender:
         gamma, fit = fits[::-1][self.fewest(compared)]
         least = compared.error.min()
         notes = (
-            f"{len(self.task.X)} rows are too many to forecast quickly, so simulate chose among real models on all of them.",
+            f"{len(self.task.X)} rows are too many for the forecast, so simulate trained real models on all of them.",
             f"kernel_mse is extrapolated from {compared.sizes[0]:.0f} components.",
         )
         return _Choice(gamma, compared, fit, least**2 / (least + gain) if gain else least, notes)
@@ -184,6 +185,10 @@ def recommend(
         raise ValueError(f"within is {within}, but must be finite and not negative")
     if (largest := _arguments.whole(max_components, "max_components")) < 2:
         raise ValueError(f"max_components is {max_components}, but must be at least 2")
+    if largest > _MOST_COMPONENTS:
+        raise MemoryError(
+            f"max_components is {max_components}, but simulate has to train it: give at most {_MOST_COMPONENTS}"
+        )
 
     task = Task(rows, targets, features, bool(fit_intercept), weights, _arguments.seed(random_state))
     with progress("recommend") as show:
@@ -191,7 +196,7 @@ def recommend(
         try:
             choice = recommender.on_few_rows() if count <= _MOST_ROWS else recommender.on_many_rows()
         except MemoryError:
-            if count > _MOST_ROWS or largest > 2**20:
+            if count > _MOST_ROWS:
                 raise
             choice = recommender.on_many_rows()
     return Recommendation(

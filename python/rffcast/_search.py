@@ -65,12 +65,12 @@ class Task:
 
         return self._tune(sizes, errors)
 
-    def simulate(self, gamma: float, sizes: Sequence[float], trials: int = 1, alpha: float | None = None) -> Profile:
-        """Real models; the first trial has the features that RFFRidge draws from the same seed."""
+    def simulate(self, gamma: float, sizes: Sequence[float], alpha: float | None = None) -> Profile:
+        """Real models, on the features that RFFRidge draws from the same seed."""
         problem = self._problem(gamma, self.features)
 
         def errors(axes: Axes) -> tuple[Floats, Any]:
-            return problem._simulate(axes, trials, self.seed).loo_mse, []
+            return problem._simulate(axes, 1, self.seed).loo_mse, []
 
         if alpha is None:
             return self._tune(sizes, errors)

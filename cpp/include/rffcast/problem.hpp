@@ -45,6 +45,7 @@ class RFFCAST_API Problem {
 RFFCAST_API std::pair<Matrix, Matrix> kernels(const MatrixView& X, const MatrixView& X2, double gamma = 0.5);
 
 /// scikit-learn's gamma="scale": 1 / (p · the variance of all entries of X), or 1 if they are all equal.
-RFFCAST_API double scale_gamma(const MatrixView& X);
+/// A row counts as often as its weight says.
+RFFCAST_API double scale_gamma(const MatrixView& X, const std::optional<Vector>& sample_weight = {});
 
 }  // namespace rffcast

@@ -15,6 +15,19 @@ Samples::Rows view(const MatrixView& X) {
   return {X.data(), X.rows(), X.cols(), Eigen::OuterStride<>(X.outerStride())};
 }
 
+Column checked_weights(const std::optional<Vector>& sample_weight, Index n) {
+  if (!sample_weight) return Column::Ones(n);
+  const Vector& s = *sample_weight;
+  require(s.size() == n, "sample_weight has ", s.size(), " entries, but must have one for each of the ", n,
+          " rows of X");
+  for (Index j = 0; j < n; ++j) {
+    require(s(j) >= 0 && s(j) <= kLargestValue, "sample_weight is ", s(j), " in row ", j,
+            ", but must be finite and not negative");
+  }
+  require(s.sum() > 0, "sample_weight is zero in every row, but at least one weight must be positive");
+  return s;
+}
+
 /// Hashes and compares rows of this length by value.
 struct ByValue {
   Index size;
@@ -61,29 +74,15 @@ Samples::Samples(const MatrixView& given_X, const MatrixView& given_y, const Mat
     require_same_rows(given_y_test, "y_test", given_X_test, "X_test");
     require_columns(given_y_test, "y_test", targets, "y");
   }
-  weigh(model.sample_weight);
+  s = checked_weights(model.sample_weight, n);
+  weight_unit = s.sum() / real((s.array() > 0).count());
+  s /= weight_unit;
+  total = s.sum();
   merge();
   average(given_y, model.center || features == Features::random_phase);  // with a random phase a shift changes nothing
   if (X_test.rows() > 0) y_test = given_y_test.rowwise() - y_offset.transpose();
   m = distinct - (intercept ? 1 : 0);
   basis = Basis(root_S, intercept);
-}
-
-void Samples::weigh(const std::optional<Vector>& sample_weight) {
-  s = Column::Ones(n);
-  if (sample_weight) {
-    s = *sample_weight;
-    require(s.size() == n, "sample_weight has ", s.size(), " entries, but must have one for each of the ", n,
-            " rows of X");
-    for (Index j = 0; j < n; ++j) {
-      require(s(j) >= 0 && s(j) <= kLargestValue, "sample_weight is ", s(j), " in row ", j,
-              ", but must be finite and not negative");
-    }
-    require(s.sum() > 0, "sample_weight is zero in every row, but at least one weight must be positive");
-    weight_unit = s.sum() / real((s.array() > 0).count());
-    s /= weight_unit;
-  }
-  total = s.sum();
 }
 
 void Samples::merge() {
@@ -178,10 +177,14 @@ double Samples::left_out_squares(Index i, double mu, double Q_ii, const ConstVie
   return sum;
 }
 
-double scale_gamma(const MatrixView& X) {
+double scale_gamma(const MatrixView& X, const std::optional<Vector>& sample_weight) {
   require_values(X, "X");
-  const auto shifted = X.array() - X(0, 0);
-  const double variance = (shifted - shifted.mean()).square().mean();
+  const Column s = checked_weights(sample_weight, X.rows());
+  Index heaviest = 0;
+  s.maxCoeff(&heaviest);
+  const auto shifted = X.array() - X(heaviest, 0);  // so that equal entries have no variance at all
+  const double mean = s.dot(shifted.rowwise().mean().matrix()) / s.sum();
+  const double variance = s.dot((shifted - mean).square().rowwise().mean().matrix()) / s.sum();
   return variance > 0 ? 1 / (real(X.cols()) * variance) : 1;
 }
 

@@ -62,7 +62,6 @@ struct Samples {
   Basis basis;
 
  private:
-  void weigh(const std::optional<Vector>& sample_weight);
   void merge();
   void average(const MatrixView& given_y, bool centered);
 };

@@ -12,7 +12,7 @@ namespace rffcast {
 
 class RidgeAxis {
  public:
-  static constexpr Index kNodes = 20;
+  static constexpr Index kNodes = 24;
   static constexpr double kRatio = 16;
   using Basis = Eigen::Matrix<double, kNodes, 1>;
 

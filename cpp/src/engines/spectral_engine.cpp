@@ -8,15 +8,21 @@ namespace rffcast {
 namespace {
 
 constexpr double kLargestRidge = 1e12;  // past it, Cholesky needs one step
-constexpr double kLeastWidth = 0.25;    // slices any closer would amplify rounding in the slopes
 constexpr double kProbeSpacing = 1.2;   // the strain changes little over this much of r
 constexpr double kHopeless = 20;        // the shortfall of a point with no estimate
+
+/// Of r: slices any closer would amplify rounding in the slopes past rtol.
+double least_width(double rtol) { return rtol >= 1e-6 ? 0.25 : rtol >= 1e-7 ? 0.5 : 1; }
 
 }  // namespace
 
 SpectralEngine::SpectralEngine(const System& system, Surface& surface, const std::vector<Target>& targets, double rtol,
                                bool loo)
-    : system_(system), surface_(surface), targets_(targets), rtol_(rtol), loo_(loo) {}
+    : system_(system),
+      surface_(surface),
+      targets_(targets),
+      rtol_(rtol < 1e-7 ? rtol / 3 : rtol),  // so near to rounding, error estimates are less sure
+      loo_(loo) {}
 
 RidgeRange SpectralEngine::range(const std::vector<Target>& targets, const Constants& constants) {
   // alpha ≤ μ ≤ alpha + tr A/2N, as d ≤ tr A/μ.
@@ -33,6 +39,10 @@ void SpectralEngine::attempt(Index point, double rtol, const Store* store, std::
                              Pass& pass) const {
   const Target target = targets_[point];
   const Constants& constants = system_.constants;
+  if (target.alpha == 0 && 2 * target.N == constants.m) {  // infinite or not, by whether θ is exactly zero
+    pass.unresolved.push_back(point);
+    return;
+  }
   bool beyond = false;  // the search left the slices in r
   const Oracle oracle = [&](State state, Effort& effort) {
     effort = Effort::exact;
@@ -44,6 +54,7 @@ void SpectralEngine::attempt(Index point, double rtol, const Store* store, std::
   const std::optional<Surface::Estimate> estimate = root.found() ? surface_.moments(root.state) : std::nullopt;
 
   double error = kInf;
+  bool spoilt = false;  // by this engine's own rounding
   if (estimate) {
     if (std::isfinite(target.N)) last = {target, root.state};
     const auto evaluate = [&](Moments moments) {
@@ -51,14 +62,19 @@ void SpectralEngine::attempt(Index point, double rtol, const Store* store, std::
       return outcome(moments, target, constants);
     };
     Outcome result = evaluate(estimate->moments);
-    error = 2 * root.error;
-    if (system_.split) {
-      error += difference(result, evaluate(estimate->next), constants) +
-               2 * distance_to_root(estimate->next, target, constants);
-      if (length(surface_.slices()) < 4) error = kInf;
+    error = system_.split && length(surface_.slices()) < 4 ? kInf : 2 * root.error;
+    for (Index guess = 0; system_.split && guess < length(estimate->next); ++guess) {
+      const Moments& next = estimate->next[guess];
+      error = std::max(error,
+                       difference(result, evaluate(next), constants) + 2 * distance_to_root(next, target, constants));
     }
-    // Where rounding is the limit, the Cholesky engine could promise no more.
-    if (error <= std::max(rtol, std::min(result.numerical_error, 1.0))) {
+    // Where rounding of the kernels is the limit, the Cholesky engine could promise no more.
+    const double limit = std::max(rtol, std::min(result.numerical_error, 1.0));
+    const double room =
+        std::min(std::max(rtol, 8 * result.numerical_error), kLargestNumericalError - result.numerical_error);
+    spoilt = result.split_error > room && result.numerical_error <= kLargestNumericalError;
+    result.numerical_error += result.split_error;
+    if (error <= limit && !spoilt) {
       if (store != nullptr)
         (*store)(point, result, surface_.check ? surface_.strain(root.state, result.load) : Strain{});
       error = 0;
@@ -71,7 +87,7 @@ void SpectralEngine::attempt(Index point, double rtol, const Store* store, std::
   }
   if (error == 0) return;
   pass.unresolved.push_back(point);
-  if (!in_reach || !system_.split) return;
+  if (!in_reach || spoilt || !system_.split) return;
   ++pass.improvable;
   pass.shortfall += error < kInf ? std::min(std::log(error / rtol), kHopeless) : kHopeless;
 }
@@ -97,7 +113,7 @@ SpectralEngine::Pass SpectralEngine::pass(const Indices& points, double rtol, co
 std::vector<double> SpectralEngine::next_slices(const Pass& pass) const {
   // Leja points: each goes where the product of the distances to the others is greatest.
   const double middle = (pass.lowest + pass.highest) / 2;
-  const double half = std::max(1.05 * (pass.highest - pass.lowest), kLeastWidth) / 2;
+  const double half = std::max(1.05 * (pass.highest - pass.lowest), least_width(rtol_)) / 2;
   const Eigen::ArrayXd candidates = Eigen::ArrayXd::LinSpaced(201, middle - half, middle + half);
   Eigen::ArrayXd product = Eigen::ArrayXd::Ones(candidates.size());
   for (const Slice& slice : surface_.slices()) product *= (candidates - slice.r).abs();
@@ -133,7 +149,7 @@ Indices SpectralEngine::all() const {
 Indices SpectralEngine::solve_without_slices(const Store& store) const { return pass(all(), rtol_, &store).unresolved; }
 
 Indices SpectralEngine::solve(const Indices& survey, double worth, const Store& store) {
-  if (surface_.slices().empty()) add_slices(system_.split ? std::vector{0.0, -kLeastWidth} : std::vector{0.0});
+  if (surface_.slices().empty()) add_slices(system_.split ? std::vector{0.0, -least_width(rtol_)} : std::vector{0.0});
 
   // Adds slices while they help `points`, each of which stands for `weight` targets. Returns the unresolved ones.
   const auto refine = [&](Indices points, double weight, const Store* keep) {

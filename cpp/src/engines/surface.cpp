@@ -88,7 +88,7 @@ bool Surface::expand(State state, Series<Count>& series) const {
     term = (state.r - slices_[i].r) * term + Eigen::Array3d(0, term[0], 2 * term[1]);
   }
   if (k == 2) {  // a line has no curvature; a typical one is good enough to choose the next slices by
-    const double curvature = series.jet.value[kD] / 8 + state.mu * series.jet.value[kT] / 8;
+    const double curvature = series.jet.value[kD] / 5 + state.mu * series.jet.value[kT] / 20;
     series.jet.curvature[kLogDet] = curvature;
     series.jet.slope[kLogDet] += curvature * term[1] / 2;
   }
@@ -108,18 +108,24 @@ std::optional<Surface::Estimate> Surface::moments(State state) const {
   estimate.moments = to_moments(series.jet, state, split_);
   const Index k = length(slices_);
   if (k > 1) {
+    estimate.moments.split_gain = 32;  // slopes of rounded values
     // Coefficients shrink by about π for each order, or grow once they are only rounding.
     using Values = Jet<kFunctions>::Values;
     const Values last = series.coefficients.col(k - 1);
     Values before = series.coefficients.col(k - 2).abs();
     if (k > 4) before = before.max(series.coefficients.col(k - 3).abs() / (2 * kPi));
     const Values ratio = (last.abs() / (before + 1e-300)).max(1 / kPi).min(std::max(4 / (highest_ - lowest_), 1 / kPi));
-    const Values size = (last.abs() * ratio).max(before / square(2 * kPi));
+    const Values size = 2 * (last.abs() * ratio).max(before / (2 * square(kPi)));
     // The order after it counts where this one's polynomial happens to vanish.
     const Eigen::Array3d term = series.next_term.abs();
-    series.jet.add((last < 0).select(-size, size), term + Eigen::Array3d(0, term[0], 2 * term[1]) / kPi);
+    // Errors of different functions can cancel in a result, so try the signs of each of the last two orders.
+    for (Index guess = 0; guess < length(estimate.next); ++guess) {
+      Jet<kFunctions> jet = series.jet;
+      jet.add((series.coefficients.col(k - 1 - guess) < 0).select(-size, size),
+              term + Eigen::Array3d(0, term[0], 2 * term[1]) / kPi);
+      estimate.next[guess] = to_moments(jet, state, split_);
+    }
   }
-  estimate.next = to_moments(series.jet, state, split_);
   return estimate;
 }
 

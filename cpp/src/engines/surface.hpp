@@ -4,6 +4,7 @@
 // and T is the curvature of log det M less μt/4. All are analytic in r within π of the real axis.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -25,7 +26,7 @@ class Surface {
 
   struct Estimate {
     Moments moments;
-    Moments next;  ///< with the largest term that one more slice is likely to add
+    std::array<Moments, 2> next;  ///< with two guesses at the term that one more slice would add
   };
   [[nodiscard]] std::optional<Estimate> moments(State state) const;
 

@@ -47,6 +47,7 @@ struct Moments : Traces {
   double a2 = 0;          ///< ‖a‖²
   Pair q = Pair::Zero();  ///< aᵀ A_σ a
   Holdout test, loo;
+  double split_gain = 0;  ///< by how much an engine amplifies rounding when it tells cos from sin
 };
 
 /// One point of a grid, in the units where the mean weight is one.

@@ -27,7 +27,7 @@ struct Hessian {
 double rounding_in(const Holdout& holdout, double own_rounding, const Moments& moments, const Hessian& H, const Pair& c,
                    const Constants& constants) {
   const double error = holdout.bias2 + variance(c, holdout.theta) + error_floor(constants);
-  if (std::isinf(c.sum())) return 0;
+  if (std::isinf(c.sum()) || moments.a2 == 0) return 0;
   const double epsilon = constants.rounding * moments.w.maxCoeff(), own = own_rounding * moments.w.maxCoeff();
   const double through_q = epsilon * moments.a2 * H.solve(holdout.theta).sum();
   const double through_theta = c.sum() * (own + epsilon * holdout.Z2);
@@ -64,9 +64,15 @@ Outcome outcome(const Moments& moments, Target target, const Constants& constant
 
   // An error in d moves the root by 1/H times as much, in the direction where H is weakest.
   const double weakness = H.g.sum() > 0 ? H.g.sum() / (target.N * H.det()) : 0;
-  out.numerical_error = resolvent_noise(moments, constants) * (1 + weakness) +
-                        std::max(rounding_in(moments.test, constants.test_rounding, moments, H, c, constants),
-                                 rounding_in(moments.loo, 0, moments, H, c, constants));
+  const double noise = resolvent_noise(moments, constants) * (1 + weakness);
+  out.numerical_error =
+      1.5 * (noise + std::max(rounding_in(moments.test, constants.test_rounding, moments, H, c, constants),
+                              rounding_in(moments.loo, 0, moments, H, c, constants)));
+  if (moments.split_gain > 0 && moments.t0 > 0 && H.g.sum() > 0) {  // once through μt's share of g, and twice through T
+    const double share = moments.mu * moments.t.sum() / (target.N * H.g.sum());
+    out.split_error =
+        moments.split_gain * noise * (share * std::sqrt(moments.Q2) / moments.t0 + moments.split_gain / 8 * weakness);
+  }
   if (std::isnan(out.numerical_error + out.train + out.test_variance + out.loo_variance)) out.numerical_error = kInf;
   return out;
 }

@@ -13,8 +13,9 @@ struct Outcome {
   double train = kNaN, test_bias2 = kNaN, test_variance = kNaN, loo_bias2 = kNaN, loo_variance = kNaN;
   Pair delta = Pair::Constant(kNaN), lam_delta = Pair::Constant(kNaN);
   double det_omega_inv = kNaN, effective_ridge = kNaN;
-  double numerical_error = kInf;
-  double load = kNaN;  ///< max d_σ/N
+  double numerical_error = kInf;  ///< from rounding of the kernels, in any engine
+  double split_error = 0;         ///< what this engine adds to it
+  double load = kNaN;             ///< max d_σ/N
 };
 
 Outcome outcome(const Moments& moments, Target target, const Constants& constants);

@@ -12,7 +12,6 @@ struct Trust {
 };
 
 inline Trust trust(const Strain& strain, const Outcome& outcome, Target target, const System& system) {
-  constexpr double kLargestDrift = 0.07, kLargestDispersion = 0.1, kLeastMargin = 20;
   if (std::isinf(target.N)) return {0, 0, true};  // kernel ridge regression is exact
   const bool tested = system.samples.X_test.rows() > 0;
   const double variance = tested ? outcome.test_variance : outcome.loo_variance;
@@ -20,8 +19,9 @@ inline Trust trust(const Strain& strain, const Outcome& outcome, Target target, 
   Trust result;
   result.dispersion = strain.dispersion * square(outcome.load);
   result.drift = std::isinf(variance) ? kInf : (strain.bias + variance * strain.variance) / error;
-  result.reliable = result.drift <= kLargestDrift && result.dispersion <= kLargestDispersion &&
-                    system.constants.m * outcome.det_omega_inv >= kLeastMargin;
+  // Near the threshold the error of one model has heavy tails, which m det Ω⁻¹ measures.
+  const double margin = system.constants.m * outcome.det_omega_inv;
+  result.reliable = result.drift <= 0.08 && result.drift + 0.5 * result.dispersion + 0.6 / margin <= 0.1;
   return result;
 }
 

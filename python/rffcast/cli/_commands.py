@@ -106,7 +106,8 @@ def _forecast(arguments: argparse.Namespace) -> Report:
     real = None
     if doubtful.any():
         note(
-            f"The forecast is not reliable at {doubtful.sum()} of {doubtful.size} points; those show the mean of {options['trials']} real models."
+            f"The forecast is not reliable at {doubtful.sum()} of {doubtful.size} points; "
+            f"those show the mean of {options['trials']} real models."
         )
         sizes, penalties = doubtful.any(axis=1), doubtful.any(axis=0)
         real = problem.simulate(**{size: grid[size][sizes], penalty: grid[penalty][penalties]}, **options)
@@ -118,7 +119,7 @@ def _forecast(arguments: argparse.Namespace) -> Report:
 
 
 def _demo(_: argparse.Namespace) -> Report:
-    n, lam, trials = 512, 1e-3, 10
+    n, lam, trials = 512, 1e-4, 10
     note(f"Sandals against shirts: {n} Fashion-MNIST images to train on and {n} to test, λ = {lam}.")
     note(f"The forecast trains nothing; beside it is the mean of {trials} real models. The peak is at 2N = {n}.")
     problem = Problem(*datasets.fashion(n, n))

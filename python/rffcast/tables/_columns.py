@@ -60,7 +60,7 @@ def _decimal_mark(spelt: list[Any]) -> str:
 
 
 def _parse(text: Any, mark: str) -> Any:
-    rule = f"but the column is mostly numbers (with the decimal mark {mark!r}): correct or empty that cell, or remove its row"
+    rule = f"but the column is mostly numbers (with the decimal mark {mark!r}): correct the cell or remove its row"
     refuse(text, ~text.str.fullmatch(_spelling(mark)).astype(bool), rule)
     return text.str.replace(f"[{_OTHER[mark]}' \u00a0\u202f]", "", regex=True).str.replace(mark, ".").astype(np.float64)
 

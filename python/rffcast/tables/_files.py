@@ -37,7 +37,6 @@ def _delimited(path: Path, targets: Collection[str], as_text: bool) -> Raw:
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 low_memory=False,
-                float_precision="round_trip",
             )
         except pd.errors.ParserError as error:
             reason = " ".join(str(error).split())
@@ -51,7 +50,7 @@ def _delimited(path: Path, targets: Collection[str], as_text: bool) -> Raw:
         end = 1 + max(j for j, name in enumerate(layout.names) if name)
     if (extra := frame.iloc[:, end:].notna().any(axis=1)).any():
         raise ValueError(
-            f"line {extra.idxmax()} has more than the {end} fields of the others: quote any value that holds the separator"
+            f"line {extra.idxmax()} has more than the {end} fields of the others: quote values that hold the separator"
         )
     frame = frame.iloc[:, :end]
     frame.columns = [str(j) for j in range(end)] if layout.names is None else layout.names[:end]
