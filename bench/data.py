@@ -1,14 +1,15 @@
-"""Data sets for the studies, from a folder with IDX image sets and delimited tables in any of its subfolders."""
+"""Data for the benchmarks and the studies."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
-from rffcast.datasets import read_idx
+from rffcast.datasets import fashion, read_idx
 from rffcast.tables import Encoder, read_table
 
 
 def load(folder):
-    """{name: (kind, X, y)}. Images keep their ten labels; a table's target is its last column."""
+    """{name: (kind, X, y)} for the IDX image sets and CSV tables below a folder. A target is the last column."""
     sets = {}
     for labels in sorted(Path(folder).rglob("train-labels-idx1-ubyte*")):
         sets[labels.parent.name] = ("images", *read_idx(labels.parent))
@@ -40,3 +41,27 @@ def synthetic(columns, random):
         X,
         np.sin(2 * X[:, 0]) + 0.5 * X.prod(axis=1) + random.choice([0.02, 0.3]) * random.normal(size=2000),
     )
+
+
+def images(rows, seed=0):
+    """Any number of 784-pixel rows: the Fashion-MNIST sample, then copies of it moved by a few pixels."""
+    X, y, *_ = fashion(2048, 0, seed)
+    moves = itertools.product([0, 1, -1, 2, -2, 3, -3, 4], repeat=2)
+    copies = [np.roll(X.reshape(-1, 28, 28), next(moves), (1, 2)) for _ in range(-(-rows // 2048))]
+    order = np.random.default_rng(seed).permutation(2048 * len(copies))[:rows]
+    return np.concatenate(copies).reshape(-1, 784)[order], np.tile(y, len(copies))[order]
+
+
+def gaussian(rows, columns, targets=1):
+    """Mean ‖x‖² = 1, with smooth noisy targets."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, columns)) / np.sqrt(columns)
+    return X, np.squeeze(
+        np.sin(2 * X @ random.normal(size=(columns, targets))) + 0.1 * random.normal(size=(rows, targets))
+    )
+
+
+def problem(n, p=784):
+    """X, y, X_test, y_test with n rows in each set."""
+    X, y = images(2 * n) if p == 784 else gaussian(2 * n, p)
+    return X[:n], y[:n], X[n:], y[n:]

@@ -93,7 +93,9 @@ class _Recommender:
         mean = np.average(task.y, axis=0, weights=task.sample_weight) if task.fit_intercept else 0
         self.null_error = float(np.average((task.y - mean) ** 2, axis=0, weights=task.sample_weight).mean())
         self.noise = 1e-8 * self.null_error  # smaller differences are rounding
-        self.start = _arguments.resolve_gamma("scale", task.X - task.X[0] - (task.X - task.X[0]).mean(axis=0))
+        shifted = task.X - task.X[0]  # gamma="scale" would also count the differences between the columns' means
+        centre = np.average(shifted, axis=0, weights=task.sample_weight)
+        self.start = _arguments.resolve_gamma("scale", shifted - centre, task.sample_weight)
 
     def tick(self) -> None:
         self.ticks += 1
@@ -103,31 +105,29 @@ class _Recommender:
         return Walk(score, sizes, start, self.workers, self.tick)
 
     def fewest(self, profile: Profile) -> int:
-        """The index of the smallest size that is good enough. Sizes fall; an infinite one is not a choice."""
-        error = np.where(np.isfinite(profile.sizes), profile.error, np.inf)
-        return int(np.flatnonzero(error <= (1 + self.within) * error.min() + self.noise)[-1])
+        """The index of the smallest size that is good enough; sizes fall."""
+        return int(np.flatnonzero(profile.error <= (1 + self.within) * profile.error.min() + self.noise)[-1])
 
     def on_few_rows(self) -> _Choice:
         # gamma is chosen at the largest size: the fewest components over all gammas would be a wide kernel with a
         # tiny alpha, where the theory fails.
-        walk = self.walk(self.task.forecast, [self.largest, np.inf], self.start).explore(self.null_error)
-        kernel_mse = min(profile.error[1] for profile in walk.profiles.values())
-        sizes = _ladder(self.largest, 2**0.25)
-        forecast = self.task.forecast(walk.gamma, sizes, check=True)
+        walk = self.walk(self.task.forecast, [*_ladder(self.largest, 2**0.25), np.inf], self.start)
+        gamma, forecast = walk.explore(self.null_error).gamma, walk.best.take(slice(-1))
+        kernel_mse = min(profile.error[-1] for profile in walk.profiles.values())
         at = self.fewest(forecast)
+        reliable = self.task.reliable(gamma, forecast.take(sorted({0, at})))
         reason = "The forecast is not reliable on these data"
-        if forecast.reliable[0] and forecast.reliable[at]:
-            fit = self.task.simulate(walk.gamma, [sizes[at]])
+        if all(reliable):
+            fit = self.task.simulate(gamma, [forecast.sizes[at]])
             if fit.error[0] <= (1 + _AGREEMENT) * forecast.error[at] + self.noise:
-                return _Choice(walk.gamma, forecast, fit, kernel_mse)
+                return _Choice(gamma, forecast, fit, kernel_mse)
             reason = "A real fit did not bear the forecast out"
 
-        gamma = walk.gamma
-        if not forecast.reliable[0]:
+        if not reliable[0]:
             gamma = self.walk(self.task.simulate, [self.largest], gamma).descend(1).gamma
         real = self.task.simulate(gamma, _ladder(self.largest, 2))
-        fit = Profile(*(part[[self.fewest(real)]] for part in real[:3]))
-        return _Choice(gamma, real, fit, kernel_mse, (f"{reason}, so simulate chose among real models.",))
+        note = f"{reason}, so simulate chose among real models."
+        return _Choice(gamma, real, real.take([self.fewest(real)]), kernel_mse, (note,))
 
     def on_many_rows(self) -> _Choice:
         """Double the size, and follow the best gamma, until the gain that is left is small beside `within`."""
@@ -147,7 +147,7 @@ class _Recommender:
             gain = max(0.0, fits[-2][1].error[0] - fit.error[0]) if len(fits) > 1 else 0.0
             if size >= _LAST_WALKED and gain <= self.within / 2 * fit.error[0] + self.noise:
                 break
-        compared = Profile(*(np.concatenate([fit[part] for _, fit in fits[::-1]]) for part in range(3)))
+        compared = Profile(*map(np.concatenate, zip(*(fit for _, fit in fits[::-1]), strict=True)))
         gamma, fit = fits[::-1][self.fewest(compared)]
         least = compared.error.min()
         notes = (

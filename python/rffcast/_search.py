@@ -11,7 +11,7 @@ from rffcast._arguments import Axes, Features
 from rffcast._arrays import Floats
 from rffcast._problem import Problem
 
-_FLAT = 1e-3  # a smaller relative gain is not worth another step
+_FLAT = 1e-3  # a smaller relative gain is not worth another step, or less ridge
 _FARTHEST = 24  # doublings of gamma from the start
 
 
@@ -21,13 +21,22 @@ class Profile(NamedTuple):
     sizes: Floats
     alpha: Floats
     error: Floats
-    reliable: Any = None
 
     @classmethod
-    def of(cls, sizes: Sequence[float], alphas: Floats, errors: Floats, reliable: Any) -> "Profile":
+    def of(cls, sizes: Sequence[float], alphas: Floats, errors: Floats) -> "Profile":
+        """Of rising alphas that do equally well, the largest is the safest."""
         errors = np.where(np.isnan(errors), np.inf, errors)
-        best = np.arange(len(errors)), len(alphas) - 1 - errors[:, ::-1].argmin(axis=1)  # a tie goes to more ridge
-        return cls(np.array(sizes), alphas[best[1]], errors[best], reliable[best] if np.size(reliable) else None)
+        good = errors <= (1 + _FLAT) * errors.min(axis=1, keepdims=True)
+        chosen = len(alphas) - 1 - good[:, ::-1].argmax(axis=1)
+        return cls(np.array(sizes), alphas[chosen], errors[np.arange(len(errors)), chosen])
+
+    def take(self, which: Any) -> "Profile":
+        return Profile(*(part[which] for part in self))
+
+
+def rounded(value: float) -> float:
+    """Three digits are plenty for a gamma or an alpha, and print exactly."""
+    return float(f"{value:.3g}")
 
 
 @dataclass(frozen=True)
@@ -45,36 +54,36 @@ class Task:
         options = {"fit_intercept": self.fit_intercept, "sample_weight": self.sample_weight}
         return Problem(self.X, self.y, gamma=gamma, features=features, **options)  # type: ignore[arg-type]
 
-    def _tune(self, sizes: Sequence[float], errors: Callable[[Axes], tuple[Floats, Any]]) -> Profile:
+    def _tune(self, sizes: Sequence[float], errors: Callable[[Axes], Floats]) -> Profile:
         """alpha acts relative to the total weight. The range widens to what float64 allows if its edge is best."""
         total = len(self.X) if self.sample_weight is None else self.sample_weight.sum()
         for lowest in (-8, -12):
-            alphas = total * 10 ** np.arange(lowest, 2.1, 0.25)
-            profile = Profile.of(sizes, alphas, *errors(Axes.of(None, sizes, None, alphas)))
+            alphas = np.array([rounded(total * 10**power) for power in np.arange(lowest, 2.1, 0.25)])
+            profile = Profile.of(sizes, alphas, errors(Axes.of(None, sizes, None, alphas)))
             if (profile.alpha > alphas[0]).all():
                 break
         return profile
 
-    def forecast(self, gamma: float, sizes: Sequence[float], check: bool = False) -> Profile:
+    def forecast(self, gamma: float, sizes: Sequence[float]) -> Profile:
         """A random phase takes one reduction, and the errors of cos-sin pairs are close to its own."""
         problem = self._problem(gamma, "random_phase")
+        return self._tune(sizes, lambda axes: problem._forecast(axes, 1e-4, "spectral", check=False).loo_mse)
 
-        def errors(axes: Axes) -> tuple[Floats, Any]:
-            raw = problem._forecast(axes, rtol=1e-3, method="spectral", check=check)
-            return raw.loo_mse, raw.reliable
-
-        return self._tune(sizes, errors)
+    def reliable(self, gamma: float, points: Profile) -> list[bool]:
+        problem = self._problem(gamma, "random_phase")
+        axes = (Axes.of(None, size, None, alpha) for size, alpha in zip(points.sizes, points.alpha, strict=True))
+        return [problem._forecast(point, 0.03).reliable.item() for point in axes]
 
     def simulate(self, gamma: float, sizes: Sequence[float], alpha: float | None = None) -> Profile:
         """Real models, on the features that RFFRidge draws from the same seed."""
         problem = self._problem(gamma, self.features)
 
-        def errors(axes: Axes) -> tuple[Floats, Any]:
-            return problem._simulate(axes, 1, self.seed).loo_mse, []
+        def errors(axes: Axes) -> Floats:
+            return problem._simulate(axes, 1, self.seed).loo_mse
 
         if alpha is None:
             return self._tune(sizes, errors)
-        return Profile.of(sizes, np.array([alpha]), *errors(Axes.of(None, sizes, None, alpha)))
+        return Profile.of(sizes, np.array([alpha]), errors(Axes.of(None, sizes, None, alpha)))
 
 
 class Walk:
@@ -93,7 +102,7 @@ class Walk:
 
     def _visit(self, steps: Iterable[int]) -> None:
         new = [k for k in steps if k not in self.profiles and abs(k) <= _FARTHEST]
-        calls = [(self._start * 2.0**k, self._sizes) for k in new]
+        calls = [(rounded(self._start * 2.0**k), self._sizes) for k in new]
         for k, profile in zip(new, _jobs.run(self._score, calls, min(self._workers, max(len(new), 1))), strict=True):
             self.profiles[k] = profile
             self._tick()
@@ -107,7 +116,7 @@ class Walk:
 
     @property
     def gamma(self) -> float:
-        return float(self._start * 2.0**self.step)
+        return rounded(self._start * 2.0**self.step)
 
     @property
     def best(self) -> Profile:

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kLargestRidge = 1e12;  // past it, Cholesky needs one step
 constexpr double kProbeSpacing = 1.2;   // the strain changes little over this much of r
-constexpr double kHopeless = 20;        // the shortfall of a point with no estimate
+constexpr double kHopeless = 40;        // the shortfall of a point with no estimate
 
 /// Of r: slices any closer would amplify rounding in the slopes past rtol.
 double least_width(double rtol) { return rtol >= 1e-6 ? 0.25 : rtol >= 1e-7 ? 0.5 : 1; }
@@ -158,7 +158,7 @@ Indices SpectralEngine::solve(const Indices& survey, double worth, const Store& 
       if (keep != nullptr) points = now.unresolved;
       const double slack = 0.1 * (surface_.highest() - surface_.lowest());
       const bool widens = now.lowest < surface_.lowest() - slack || now.highest > surface_.highest() + slack;
-      const bool stalled = !widens && now.shortfall > 0.9 * before;
+      const bool stalled = !widens && before - now.shortfall < 0.4 * real(now.improvable);
       if (real(now.improvable) * weight <= worth || stalled || length(surface_.slices()) + 2 > Surface::kMostSlices) {
         return now.unresolved;
       }
@@ -166,8 +166,7 @@ Indices SpectralEngine::solve(const Indices& survey, double worth, const Store& 
       add_slices(next_slices(now));
     }
   };
-  if (system_.split && survey.size() < targets_.size())
-    refine(survey, real(length(targets_)) / real(length(survey)), nullptr);
+  if (system_.split) refine(survey, real(length(targets_)) / real(length(survey)), nullptr);
   return refine(all(), 1, &store);
 }
 

@@ -117,12 +117,13 @@ std::optional<Surface::Estimate> Surface::moments(State state) const {
     const Values ratio = (last.abs() / (before + 1e-300)).max(1 / kPi).min(std::max(4 / (highest_ - lowest_), 1 / kPi));
     const Values size = 2 * (last.abs() * ratio).max(before / (2 * square(kPi)));
     // The order after it counts where this one's polynomial happens to vanish.
-    const Eigen::Array3d term = series.next_term.abs();
+    const Eigen::Array3d term = series.next_term;
+    const Eigen::Array3d spare = Eigen::Array3d(0, term[0], 2 * term[1]).abs() / kPi;
+    const Eigen::Array3d padded = term + (term < 0).select(-spare, spare);
     // Errors of different functions can cancel in a result, so try the signs of each of the last two orders.
     for (Index guess = 0; guess < length(estimate.next); ++guess) {
       Jet<kFunctions> jet = series.jet;
-      jet.add((series.coefficients.col(k - 1 - guess) < 0).select(-size, size),
-              term + Eigen::Array3d(0, term[0], 2 * term[1]) / kPi);
+      jet.add((series.coefficients.col(k - 1 - guess) < 0).select(-size, size), padded);
       estimate.next[guess] = to_moments(jet, state, split_);
     }
   }

@@ -1,0 +1,67 @@
+import time
+import warnings
+
+import data
+import pytest
+import rffcast
+import timing
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sizes", default="64,512,2048,4096", help="numbers of training rows")
+    parser.addoption("--data", help="a folder of IDX image sets and CSV tables, for the cases on real data")
+
+
+def pytest_generate_tests(metafunc):
+    if "size" in metafunc.fixturenames:
+        metafunc.parametrize("size", map(int, metafunc.config.getoption("--sizes").split(",")))
+
+
+@pytest.fixture(autouse=True)
+def _quiet():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", rffcast.AccuracyWarning)
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_data(request):
+    if not (folder := request.config.getoption("--data")):
+        pytest.skip("needs DATA=folder")
+    return data.load(folder)
+
+
+class Case:
+    """One case: a function that pytest-benchmark times, and the rows that it adds to the report."""
+
+    def __init__(self, benchmark):
+        self.benchmark = benchmark
+        self.rows = benchmark.extra_info["rows"] = []
+
+    def time(self, function):
+        """The best time, in seconds. The first run also gives `peak`, in bytes."""
+        time.sleep(0.15)
+        start = time.perf_counter()
+        self.peak = timing.peak_bytes(function)
+        rounds = min(200, 1 + int(1 / (time.perf_counter() - start)))
+        self.benchmark.pedantic(function, rounds=rounds)
+        return self.benchmark.stats.stats.min
+
+    def row(self, table, cells):
+        self.rows.append([table, cells])
+
+    def target(self, what, value, unit, *, most=None, least=None):
+        bound = f"≤ {most}" if most else f"≥ {least}"
+        met = value <= most if most else value >= least
+        self.row(
+            "targets",
+            {"what": what, "measured": f"{value:.3g}{unit}", "target": f"{bound}{unit}", "met": "yes" if met else "no"},
+        )
+
+
+@pytest.fixture
+def case(benchmark):
+    case = Case(benchmark)
+    yield case
+    missed = [cells for table, cells in case.rows if table == "targets" and cells["met"] == "no"]
+    assert not missed

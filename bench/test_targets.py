@@ -1,0 +1,170 @@
+"""The speed and memory that rffcast holds itself to. A missed target fails its case."""
+
+import subprocess
+import sys
+from functools import partial
+
+import data
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+import rffcast
+from sklearn.kernel_approximation import RBFSampler
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
+from timing import duration, gemm, peak_bytes, seconds
+
+
+def forecast(arrays, features="cos_sin", check=False, **options):
+    return lambda: rffcast.Problem(*arrays, features=features).forecast(check=check, **options)
+
+
+def plane(n, count=100):
+    return {"N": np.geomspace(n / 32, 8 * n, count), "lam": np.geomspace(1e-7, 100, count)}
+
+
+def pipeline(n_components, ridge, gamma=0.5):
+    return make_pipeline(RBFSampler(gamma=gamma, n_components=n_components, random_state=0), ridge)
+
+
+@pytest.mark.parametrize(("n", "median", "worst"), [(2048, 8, 11), (512, 20, 20)])
+def test_points(case, n, median, worst):
+    arrays, G = data.problem(n), gemm(n)
+    points = [forecast(arrays, N=N, lam=lam) for N in (n / 32, n / 4, n / 2, n, 8 * n) for lam in (1e-7, 1e-3, 1)]
+    ours, costs = case.time(points[4]), [seconds(point, 0.6) / G for point in points]
+    case.target(f"A point at n = {n}, median of 15", np.median(costs), " G", most=median)
+    case.target(f"A point at n = {n}, worst of 15", max(costs), " G", most=worst)
+    if n < 2048:
+        return
+    case.target("Its peak memory", case.peak / (8 * n * n), " n²", most=8)
+    case.target("With the check", seconds(forecast(arrays, N=n / 4, lam=1e-3, check=True), 2) / ours, "×", most=1.25)
+    with threadpool_limits(1):
+        scaling = seconds(points[4], 3) / ours / (gemm(n) / G)
+    case.target("Its gain from all cores, over GEMM's", scaling, "×", least=0.85)
+
+
+def test_planes(case):
+    arrays, G, grid = data.problem(2048), gemm(2048), plane(2048)
+    ours = case.time(forecast(arrays, **grid))
+    case.target("A 100 × 100 plane at n = 2048", ours / G, " G", most=50)
+    case.target("At rtol = 1e-3", seconds(forecast(arrays, **grid, rtol=1e-3), 3) / G, " G", most=30)
+    case.target(
+        "Its peak memory, with the check",
+        peak_bytes(forecast(arrays, **grid, check=True)) / (8 * 2048**2),
+        " n²",
+        most=12,
+    )
+    for what, run, most in [
+        ("With the check", forecast(arrays, **grid, check=True), 1.25),
+        ("300 × 300", forecast(arrays, **plane(2048, 300)), 1.2),
+        ("Leave-one-out in place of a test set", forecast(arrays[:2], **grid), 1.5),
+    ]:
+        case.target(what, seconds(run, 4) / ours, "×", most=most)
+
+
+def test_choice_of_engine(case):
+    ratios = []
+    for n, p, features in [
+        (256, 784, "cos_sin"),
+        (1024, 784, "cos_sin"),
+        (1024, 8, "cos_sin"),
+        (1024, 784, "random_phase"),
+    ]:
+        for count in (1, 2, 3, 4, 6, 9, 14):
+            run = partial(forecast, data.problem(n, p), features, N=n / 3, lam=np.geomspace(1e-4, 1, count))
+            times = {method: seconds(run(method=method), 0.5) for method in ("auto", "cholesky", "spectral")}
+            ratios.append(times["auto"] / min(times["cholesky"], times["spectral"]))
+    case.time(run())
+    case.target("`auto` over the better engine, worst of 28 grids", max(ratios), "×", most=1.25)
+
+
+def test_small_point(case):
+    X, y, X_test, _ = arrays = data.problem(64)
+    peer = seconds(lambda: pipeline(64, Ridge()).fit(X, y).predict(X_test))
+    case.target(
+        "A point at n = 64, over one scikit-learn fit", case.time(forecast(arrays, N=32, lam=1e-3)) / peer, "×", most=1
+    )
+
+
+def test_simulate(case):
+    X, y, X_test, _ = arrays = data.problem(1024)
+    sizes, alphas = np.geomspace(128, 4096, 8).round().astype(int), np.geomspace(1e-4, 100, 25)
+    peer = seconds(lambda: [pipeline(size, RidgeCV(alphas)).fit(X, y).predict(X_test) for size in sizes], 3)
+
+    def run(**options):
+        problem = rffcast.Problem(*arrays, features="random_phase", fit_intercept=True)
+        problem.simulate(n_components=sizes, alpha=alphas, **options)
+
+    what = "`simulate`, 8 sizes × 25 penalties: speed over `RidgeCV`"
+    case.target(what, 4 * peer / case.time(lambda: run(trials=4)), "×", least=4)
+    case.target("One trial alone, with leave-one-out", peer / seconds(lambda: run(trials=1, loo=True)), "×", least=4)
+
+
+def test_fit_on_mnist(case, real_data):
+    _, images, labels = real_data["mnist"]
+    X, y = images / 255, (labels % 2).astype(float)
+    ours, theirs = rffcast.RFFRidge(4096, 0.1, random_state=0), pipeline(4096, Ridge(0.1), "scale")
+    time, peer = case.time(lambda: ours.fit(X, y)), seconds(lambda: theirs.fit(X, y))
+    case.target("`RFFRidge.fit`, 60,000 MNIST images × 4096: speed over scikit-learn", peer / time, "×", least=1)
+    share = (X.nbytes + case.peak) / (X.nbytes + peak_bytes(lambda: theirs.fit(X, y)))
+    case.target("Its peak memory over scikit-learn's, X included", share, "×", most=0.25)
+    errors = [
+        np.mean((model.fit(X[:50_000], y[:50_000]).predict(X[50_000:]) - y[50_000:]) ** 2) for model in (ours, theirs)
+    ]
+    case.target("Its test error over scikit-learn's", errors[0] / errors[1], "×", most=1.03)
+
+
+def test_fit_on_a_million_rows(case):
+    X, y = data.gaussian(10**6, 16)
+    time = case.time(lambda: rffcast.RFFRidge(random_state=0).fit(X, y))
+    case.target(
+        f"A million rows of 16 columns ({duration(time)}), X included", (X.nbytes + case.peak) / 1e9, " GB", most=1
+    )
+
+
+def test_recommend(case, real_data):
+    speeds, errors = [], []
+    for name, source in real_data.items():
+        X, y = data.draw(*source, 2000, np.random.default_rng(7))
+        train, test = (X[:700], y[:700, 0]), (X[700:], y[700:, 0])
+        grid = {
+            "rbfsampler__gamma": np.geomspace(0.03, 10, 6),
+            "rbfsampler__n_components": [128, 512, 2048],
+            "ridge__alpha": np.geomspace(1e-4, 10, 6),
+        }
+        search = GridSearchCV(pipeline(1, Ridge()), grid, n_jobs=-1, scoring="neg_mean_squared_error")
+        joblib.Parallel(n_jobs=-1)(joblib.delayed(pipeline)(1, Ridge()) for _ in range(16))  # starts the workers
+        peer, ours = seconds(partial(search.fit, *train)), seconds(partial(rffcast.recommend, *train))
+        choice = rffcast.recommend(*train)
+        found = [
+            np.mean((model.predict(test[0]) - test[1]) ** 2) for model in (choice.to_estimator().fit(*train), search)
+        ]
+        speeds.append(peer / ours)
+        errors.append(found[0] / found[1])
+        case.row("recommend", {
+            "data": name, "`recommend`": duration(ours), "grid search": duration(peer), "speed": f"{speeds[-1]:.0f}×",
+            "test error over the search's": f"{errors[-1]:.3f}", "components": choice.n_components, "by": choice.method,
+        })  # fmt: skip
+    case.time(partial(rffcast.recommend, *train))
+    case.target("`recommend` on 700 rows: least speed over a grid search", min(speeds), "×", least=25)
+    case.target("Its test error over the search's, mean", np.mean(errors), "×", most=1)
+    case.target("Its test error over the search's, worst", max(errors), "×", most=1.08)
+
+
+def test_command_line(case, tmp_path):
+    X, y = data.gaussian(20_000, 10)
+    pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(tmp_path / "table.csv", index=False)
+
+    def run(*arguments):
+        return lambda: subprocess.run([sys.executable, "-m", "rffcast", *arguments], capture_output=True, check=True)
+
+    case.target("`rffcast --help`", case.time(run("--help")), " s", most=0.5)
+    case.target(
+        "`rffcast recommend`, 20,000 rows × 10",
+        seconds(run("recommend", tmp_path / "table.csv", "--target", "y")),
+        " s",
+        most=90,
+    )
