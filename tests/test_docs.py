@@ -8,7 +8,6 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 from problems import table
-
 from rffcast.cli import main
 
 ROOT = Path(__file__).parents[1]

@@ -51,6 +51,14 @@ def test_it_finds_a_bandwidth_far_from_the_start(trend, random):
     assert r.expected_mse < 0.03
 
 
+def test_noise_does_not_lure_it_to_a_wide_kernel_that_fails_on_an_outlier():
+    for seed in range(6):
+        X, y, *_ = table(300, p=4, seed=seed)
+        y = X[:, 0] + 0.3 * X[:, 1] ** 2 + np.random.default_rng(seed).normal(size=300)
+        far = rffcast.recommend(X, y).to_estimator().fit(X, y).predict([[0, 15, 15, 0]])
+        assert abs(far) < 5
+
+
 def test_it_says_when_the_theory_fails():
     r = rffcast.recommend(*table(200, p=2, noise=0)[:2])
     assert r.method == "simulate"

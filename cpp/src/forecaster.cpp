@@ -106,7 +106,7 @@ bool covers(const Surface& surface, bool loo, bool check, RidgeRange range) {
     return (slice.axis.from_zero() || surface.range.low <= range.low) &&
            RidgeAxis::level(range.high) < slice.axis.high();
   };
-  return (surface.loo || !loo) && (surface.check || !check) &&
+  return (surface.loo || !loo) && surface.range.order >= range.order && (surface.check || !check) &&
          std::all_of(surface.slices().begin(), surface.slices().end(), reaches);
 }
 
@@ -159,7 +159,7 @@ Forecast Forecaster::forecast(const Sizes& sizes, const Penalties& penalties, co
 
   Indices rest(targets.size());
   std::iota(rest.begin(), rest.end(), 0);
-  const RidgeRange range = SpectralEngine::range(targets, system.constants);
+  const RidgeRange range = SpectralEngine::range(targets, system, options.rtol);
   const std::shared_ptr<const Surface> kept = load(surface_);
   const bool reuse = options.method != Method::cholesky && kept && covers(*kept, judged, check, range);
   if (build || reuse) {

@@ -65,7 +65,8 @@ void the_fixed_point_solves_equation_9() {
   expect_close(f.delta_sin, scalar(Q.cwiseProduct(K_sin).sum() / n), 1e-5, "delta_sin");
   expect((Q - problem.resolvent(Sizes::N({N}), Penalties::lam({lam}))).norm() < 1e-5 * Q.norm(), "resolvent");
   const Pointwise rows = problem.pointwise(Sizes::N({N}), Penalties::lam({lam}));
-  expect_close(f.test_mse, scalar((rows.mean - data.y_test).cwiseAbs2().mean() + rows.variance.mean()), 1e-5, "pointwise");
+  expect_close(f.test_mse, scalar((rows.mean - data.y_test).cwiseAbs2().mean() + rows.variance.mean()), 1e-5,
+               "pointwise");
 }
 
 void engines_agree_and_a_trial_is_a_fit(Index n, Features features, bool intercept) {
@@ -91,8 +92,10 @@ void engines_agree_and_a_trial_is_a_fit(Index n, Features features, bool interce
   for (Index i = 0; i < 2; ++i) {
     const Model fitted = fit(data.X, data.y, model, {static_cast<Index>(sizes.values[i]), 0.1, 0, {}});
     const Matrix predicted = fitted.predict(data.X_test);
-    expect_close(scalar(s.trials[0].test_mse(i, 1)), scalar((predicted - data.y_test).cwiseAbs2().mean()), 1e-8, what + "trial 0");
-    const Dense by_hand = (fitted.map.transform(data.X_test) * fitted.coef.transpose()).rowwise() + fitted.intercept.transpose();
+    expect_close(scalar(s.trials[0].test_mse(i, 1)), scalar((predicted - data.y_test).cwiseAbs2().mean()), 1e-8,
+                 what + "trial 0");
+    const Dense by_hand =
+        (fitted.map.transform(data.X_test) * fitted.coef.transpose()).rowwise() + fitted.intercept.transpose();
     expect_close(predicted, by_hand, 1e-7, what + "predictions");
   }
 }
@@ -100,7 +103,9 @@ void engines_agree_and_a_trial_is_a_fit(Index n, Features features, bool interce
 void bad_input_is_named() {
   Data data(10, 3, 1);
   const auto one = Penalties::lam({1});
-  const auto forecast = [&](const Sizes& sizes, const Penalties& penalties) { static_cast<void>(data.problem().forecast(sizes, penalties)); };
+  const auto forecast = [&](const Sizes& sizes, const Penalties& penalties) {
+    static_cast<void>(data.problem().forecast(sizes, penalties));
+  };
   expect_throw<std::invalid_argument>([&] { forecast(Sizes::N({0}), one); }, "N is 0");
   expect_throw<std::invalid_argument>([&] { forecast(Sizes::N({5}), Penalties::lam({-1})); }, "lam is -1");
   expect_throw<std::invalid_argument>([&] { kernels(data.X, data.X, 0); }, "gamma is 0");
@@ -115,13 +120,16 @@ void a_cancelled_problem_can_still_be_shared() {
   SimulateOptions endless;
   endless.trials = 100000;
   endless.progress = [](double) { return false; };
-  expect_throw<Cancelled>([&] { static_cast<void>(problem.simulate(Sizes::N({200}), Penalties::lam({1}), endless)); }, "cancelled");
+  expect_throw<Cancelled>([&] { static_cast<void>(problem.simulate(Sizes::N({200}), Penalties::lam({1}), endless)); },
+                          "cancelled");
 
   std::vector<Forecast> results(3);
   std::vector<std::thread> threads;
   threads.reserve(results.size());
   for (Forecast& result : results) {
-    threads.emplace_back([&] { result = problem.forecast(Sizes::N({10, 50, 200}), Penalties::lam({0.01, 0.1, 1, 10})); });
+    threads.emplace_back([&] {
+      result = problem.forecast(Sizes::N({10, 50, 200}), Penalties::lam({0.01, 0.1, 1, 10}));
+    });
   }
   for (std::thread& thread : threads) thread.join();
   for (const Forecast& result : results) {

@@ -9,9 +9,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
-
 import rffcast
+from matplotlib.figure import Figure
 from rffcast.datasets import read_idx, two_classes
 
 LAM = np.geomspace(1e-4, 1e2, 61)
@@ -109,7 +108,9 @@ class Paper:
         ss = [problem.simulate(N=512, lam=penalties, trials=self.trials) for problem in problems]
         figure = panels([f"λ = {lam:g}" for lam in penalties], "noise variance σ²", "error")
         for i, ax in enumerate(figure.axes):
-            compare(ax, variances, [f.train_mse[i] for f in fs], variances, [s.train_mse[i] for s in ss], "training", "C0")
+            compare(
+                ax, variances, [f.train_mse[i] for f in fs], variances, [s.train_mse[i] for s in ss], "training", "C0"
+            )
             compare(ax, variances, [f.test_mse[i] for f in fs], variances, [s.test_mse[i] for s in ss], "test", "C1")
         return figure
 
@@ -124,7 +125,11 @@ class Paper:
         return figure
 
     def _other_sets(self, n):
-        return [(f"{name}, λ = {lam:g}", self.problem(n, OTHERS[name], (8, 9)), lam) for name in OTHERS for lam in (1e-7, 1e-3)]
+        return [
+            (f"{name}, λ = {lam:g}", self.problem(n, OTHERS[name], (8, 9)), lam)
+            for name in OTHERS
+            for lam in (1e-7, 1e-3)
+        ]
 
     def figure_10(self):
         cases = self._other_sets(1000)

@@ -16,7 +16,8 @@ from rffcast._optional import need
 from rffcast._problem import Problem
 from rffcast._progress import progress
 from rffcast._results import Frozen
-from rffcast._search import Profile, Task, Walk
+from rffcast._search import Profile, Task
+from rffcast._walk import Walk
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
 
 _FEWEST = 128  # below it, one draw of the features varies too much
 _MOST_COMPONENTS = 2**20
-_MOST_ROWS = 5000  # past it, real models of a few thousand features cost less than forecasts
+_MOST_ROWS = 3000  # past it, real models of a few thousand features cost less than forecasts
 _FIRST_SIZE, _LAST_WALKED, _LAST_TUNED = 1024, 2048, 4096  # on many rows: where gamma, and then alpha, stop being tuned
-_AGREEMENT = 0.1  # how far the real fit may be above the forecast
+_AGREEMENT = 0.1  # how far the real fit may be from the forecast
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,7 +39,7 @@ class Recommendation(Frozen):
     alpha: float
     gamma: float
     expected_mse: float  # of a real fit: the one that to_estimator() makes
-    kernel_mse: float  # of kernel ridge regression, the limit of ever more features
+    kernel_mse: float  # of kernel ridge regression at this gamma, the limit of ever more features
     method: Literal["forecast", "simulate"]  # what the choice rests on
     notes: tuple[str, ...]
     sizes: Floats  # the values of n_components that were compared
@@ -102,30 +103,35 @@ class _Recommender:
         self.show(1 - 0.88**self.ticks)
 
     def walk(self, score: Callable[[float, Sequence[float]], Profile], sizes: Sequence[float], start: float) -> Walk:
-        return Walk(score, sizes, start, self.workers, self.tick)
+        return Walk(score, sizes, start, self.task.tie, self.workers, self.tick)
 
     def fewest(self, profile: Profile) -> int:
         """The index of the smallest size that is good enough; sizes fall."""
         return int(np.flatnonzero(profile.error <= (1 + self.within) * profile.error.min() + self.noise)[-1])
+
+    def bears_out(self, real: float, forecast: float) -> bool:
+        return abs(real - forecast) <= _AGREEMENT * forecast + self.noise
 
     def on_few_rows(self) -> _Choice:
         # gamma is chosen at the largest size: the fewest components over all gammas would be a wide kernel with a
         # tiny alpha, where the theory fails.
         walk = self.walk(self.task.forecast, [*_ladder(self.largest, 2**0.25), np.inf], self.start)
         gamma, forecast = walk.explore(self.null_error).gamma, walk.best.take(slice(-1))
-        kernel_mse = min(profile.error[-1] for profile in walk.profiles.values())
+        kernel_mse = walk.best.error[-1]
         at = self.fewest(forecast)
-        reliable = self.task.reliable(gamma, forecast.take(sorted({0, at})))
         reason = "The forecast is not reliable on these data"
-        if all(reliable):
+        if self.task.reliable(gamma, forecast.sizes[at], forecast.alpha[at]):
             fit = self.task.simulate(gamma, [forecast.sizes[at]])
-            if fit.error[0] <= (1 + _AGREEMENT) * forecast.error[at] + self.noise:
+            if self.bears_out(fit.error[0], forecast.error[at]):
                 return _Choice(gamma, forecast, fit, kernel_mse)
             reason = "A real fit did not bear the forecast out"
 
-        if not reliable[0]:
-            gamma = self.walk(self.task.simulate, [self.largest], gamma).descend(1).gamma
         real = self.task.simulate(gamma, _ladder(self.largest, 2))
+        if not self.bears_out(real.error[0], forecast.error[0]):  # then the choice of gamma is in doubt too
+            walk = self.walk(self.task.simulate, list(real.sizes), gamma)
+            walk.profiles[0] = real
+            gamma, real = walk.descend(1).gamma, walk.best
+            kernel_mse = self.task.forecast(gamma, [np.inf]).error[0]
         note = f"{reason}, so simulate chose among real models."
         return _Choice(gamma, real, real.take([self.fewest(real)]), kernel_mse, (note,))
 

@@ -12,9 +12,9 @@ namespace rffcast {
 
 class RidgeAxis {
  public:
-  static constexpr Index kNodes = 24;
+  static constexpr Index kMostNodes = 24;
   static constexpr double kRatio = 16;
-  using Basis = Eigen::Matrix<double, kNodes, 1>;
+  using Basis = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, kMostNodes>;
 
   /// Where a μ falls: the panel, and the position in it from −1 to 1.
   struct Place {
@@ -24,14 +24,19 @@ class RidgeAxis {
 
   RidgeAxis() = default;
 
-  /// Panels from kRatio^low to kRatio^high, after one from zero if `from_zero`.
-  RidgeAxis(int low, int high, bool from_zero) : low_(low), high_(high), from_zero_(from_zero) {}
+  /// Panels from kRatio^low to kRatio^high, after one from zero if `from_zero`, each of `order` nodes.
+  RidgeAxis(int low, int high, bool from_zero, Index order)
+      : low_(low), high_(high), from_zero_(from_zero), order_(order) {}
+
+  /// The nodes that a panel needs for this relative error.
+  static Index order_for(double error);
 
   /// The greatest k with kRatio^k ≤ mu.
   static int level(double mu);
 
   [[nodiscard]] Index panels() const { return high_ - low_ + (from_zero_ ? 1 : 0); }
   [[nodiscard]] bool from_zero() const { return from_zero_; }
+  [[nodiscard]] Index order() const { return order_; }
   [[nodiscard]] int low() const { return low_; }
   [[nodiscard]] int high() const { return high_; }
 
@@ -46,11 +51,12 @@ class RidgeAxis {
 
   /// `position` is log μ / log kRatio, which all axes share.
   [[nodiscard]] std::optional<Place> place(double mu, double position) const;
-  static Basis basis(double x);
+  [[nodiscard]] Basis basis(double x) const;
 
  private:
   int low_ = 0, high_ = 0;
   bool from_zero_ = false;
+  Index order_ = 0;
 };
 
 }  // namespace rffcast

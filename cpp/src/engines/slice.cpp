@@ -35,10 +35,10 @@ RidgeAxis choose_axis(const Tridiagonal& T, RidgeRange range, const Samples& sam
   // Leaving out a heavy row of a repeated group can shrink the least eigenvalue to the share of the others.
   const double margin = 4 / (samples.others.array() > 0).select(samples.others.array(), 1).minCoeff();
   for (int level = high - 1; level >= low; --level) {
-    if (T.definite(-margin * std::pow(RidgeAxis::kRatio, level))) return {level, high, true};
+    if (T.definite(-margin * std::pow(RidgeAxis::kRatio, level))) return {level, high, true, range.order};
   }
   while (low < high - 1 && !T.definite(std::pow(RidgeAxis::kRatio, low) / 4)) ++low;
-  return {low, high, false};
+  return {low, high, false, range.order};
 }
 
 }  // namespace

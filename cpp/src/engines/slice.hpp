@@ -36,9 +36,10 @@ struct Slice {
   std::optional<StrainTable> check;
 };
 
-/// The values of μ that slices must cover, as far as rounding lets them.
+/// The values of μ that slices must cover, as far as rounding lets them, and the nodes of each panel.
 struct RidgeRange {
   double low, high;
+  Index order;
 };
 
 /// Makes slices, and keeps the test kernels between them as far as two m × m matrices hold them.

@@ -24,9 +24,12 @@ SpectralEngine::SpectralEngine(const System& system, Surface& surface, const std
       rtol_(rtol < 1e-7 ? rtol / 3 : rtol),  // so near to rounding, error estimates are less sure
       loo_(loo) {}
 
-RidgeRange SpectralEngine::range(const std::vector<Target>& targets, const Constants& constants) {
+RidgeRange SpectralEngine::range(const std::vector<Target>& targets, const System& system, double rtol) {
+  const Constants& constants = system.constants;
+  // Slopes in μ amplify the error of the interpolation in μ, and slopes in r do so again.
+  const Index order = RidgeAxis::order_for(rtol * (system.split ? 1e-6 : 1e-3));
   // alpha ≤ μ ≤ alpha + tr A/2N, as d ≤ tr A/μ.
-  RidgeRange range{kLargestRidge, constants.rounding};
+  RidgeRange range{kLargestRidge, constants.rounding, order};
   for (const Target& target : targets) {
     range.low = std::min(range.low, target.alpha / 2);
     if (target.alpha < kLargestRidge)

@@ -19,8 +19,8 @@ class SpectralEngine {
   /// `surface` may hold slices from earlier calls, and receives the new ones.
   SpectralEngine(const System& system, Surface& surface, const std::vector<Target>& targets, double rtol, bool loo);
 
-  /// The μ that these targets can need, with room for later calls.
-  static RidgeRange range(const std::vector<Target>& targets, const Constants& constants);
+  /// The μ that these targets can need.
+  static RidgeRange range(const std::vector<Target>& targets, const System& system, double rtol);
 
   /// Stores the points that it resolves and returns the rest. `survey` is a sample of the targets to choose slices
   /// by. It stops adding slices when fewer than `worth` points would gain.

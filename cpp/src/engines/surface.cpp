@@ -74,10 +74,12 @@ bool Surface::expand(State state, Series<Count>& series) const {
   for (Index i = 0; i < k; ++i) {
     const std::optional<RidgeAxis::Place> place = slices_[i].axis.place(state.mu, position);
     if (!place) return false;
-    if (place->x != basis_at) basis = RidgeAxis::basis(basis_at = place->x);
-    const Eigen::Map<const Eigen::Matrix<double, kFunctions, RidgeAxis::kNodes>> panel(
-        &slices_[i].coefficients(0, place->panel * RidgeAxis::kNodes));
-    c.col(i) = panel.template topRows<Count>().lazyProduct(basis);
+    if (place->x != basis_at) basis = slices_[i].axis.basis(basis_at = place->x);
+    typename Jet<Count>::Values sum = Jet<Count>::Values::Zero();
+    for (Index j = 0; j < range.order; ++j) {
+      sum += basis(j) * slices_[i].coefficients.col(place->panel * range.order + j).template head<Count>().array();
+    }
+    c.col(i) = sum;
   }
   for (Index order = 1; order < k; ++order) {
     for (Index i = k - 1; i >= order; --i) c.col(i) = (c.col(i) - c.col(i - 1)) * inverse_gaps_(i, i - order);

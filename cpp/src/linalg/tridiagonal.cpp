@@ -9,33 +9,33 @@
 namespace rffcast {
 
 ShiftedTridiagonal::ShiftedTridiagonal(const Column& diagonal, const Column& below, const Column& shifts)
-    : multiplier_(diagonal.size(), shifts.size()), inverse_pivot_(diagonal.size(), shifts.size()) {
+    : multiplier_(shifts.size(), diagonal.size()), inverse_pivot_(shifts.size(), diagonal.size()) {
   Eigen::ArrayXd inverse = Eigen::ArrayXd::Zero(shifts.size());
   for (Index j = 0; j < diagonal.size(); ++j) {
-    multiplier_.row(j) = below(j) * inverse.transpose();
+    multiplier_.col(j) = below(j) * inverse;
     inverse = ((diagonal(j) - square(below(j)) * inverse) + shifts.array()).inverse();
-    inverse_pivot_.row(j) = inverse.transpose();
+    inverse_pivot_.col(j) = inverse;
   }
 }
 
 Dense ShiftedTridiagonal::forms(const ConstView& X) const {
   // A strip of rows stays in cache while every shift runs through it, and its recurrences stay in registers.
   constexpr Index kStrip = 32;
-  const Index m = X.cols();
+  const Index m = X.cols(), stride = count();
   Dense result(X.rows(), count());
   Dense strip = Dense::Zero(kStrip, m);
   for (const Span rows : split(X.rows(), kStrip)) {
     strip.topRows(rows.size) = X.middleRows(rows.start, rows.size);
     for (Index shift = 0; shift < count(); ++shift) {
-      const double *x = strip.data(), *l = multiplier_.data() + shift * m, *d = inverse_pivot_.data() + shift * m;
+      const double *x = strip.data(), *l = multiplier_.data() + shift, *d = inverse_pivot_.data() + shift;
       double* out = &result(rows.start, shift);
       simd::run([=]() RFFCAST_INLINE {
         std::array<double, kStrip> z{}, sum{};
         for (Index j = 0; j < m; ++j) {
 #pragma omp simd
           for (Index i = 0; i < kStrip; ++i) {
-            z[i] = x[j * kStrip + i] - l[j] * z[i];
-            sum[i] += z[i] * z[i] * d[j];
+            z[i] = x[j * kStrip + i] - l[j * stride] * z[i];
+            sum[i] += z[i] * z[i] * d[j * stride];
           }
         }
         std::copy_n(sum.begin(), rows.size, out);
@@ -48,17 +48,25 @@ Dense ShiftedTridiagonal::forms(const ConstView& X) const {
 Dense ShiftedTridiagonal::solve(const ConstView& X, Span shifts) const {
   const Index k = X.rows(), m = X.cols();
   Dense Z = allocate(shifts.size * k, m);
-  for (Index j = 0; j < m; ++j) {
-    for (Index s = 0; s < shifts.size; ++s) {
-      const double l = multiplier_(j, shifts.start + s);
-      for (Index t = 0; t < k; ++t) Z(s * k + t, j) = X(t, j) - (j > 0 ? l * Z(s * k + t, j - 1) : 0);
+  // update(row of Z, row of X, shift) for a whole column of Z, in loops that vectorise.
+  const auto sweep = [&](const auto& update) {
+    if (k == 1) {
+      for (Index s = 0; s < shifts.size; ++s) update(s, 0, shifts.start + s);
+      return;
     }
-  }
-  for (Index j = m - 1; j >= 0; --j) {
     for (Index s = 0; s < shifts.size; ++s) {
-      const double d = inverse_pivot_(j, shifts.start + s), l = j + 1 < m ? multiplier_(j + 1, shifts.start + s) : 0;
-      for (Index i = s * k; i < (s + 1) * k; ++i) Z(i, j) = d * Z(i, j) - (j + 1 < m ? l * Z(i, j + 1) : 0);
+      for (Index t = 0; t < k; ++t) update(s * k + t, t, shifts.start + s);
     }
+  };
+  if (m == 0) return Z;
+  sweep([&](Index i, Index t, Index) { Z(i, 0) = X(t, 0); });
+  for (Index j = 1; j < m; ++j)
+    sweep([&](Index i, Index t, Index s) { Z(i, j) = X(t, j) - multiplier_(s, j) * Z(i, j - 1); });
+  sweep([&](Index i, Index, Index s) { Z(i, m - 1) *= inverse_pivot_(s, m - 1); });
+  for (Index j = m - 2; j >= 0; --j) {
+    sweep([&](Index i, Index, Index s) {
+      Z(i, j) = inverse_pivot_(s, j) * Z(i, j) - multiplier_(s, j + 1) * Z(i, j + 1);
+    });
   }
   return Z;
 }
@@ -67,8 +75,8 @@ Dense ShiftedTridiagonal::whiten(const ConstView& X, Index shift) const {
   Dense Z = allocate(X.rows(), X.cols());
   Column z = Column::Zero(X.rows());
   for (Index j = 0; j < X.cols(); ++j) {
-    z = X.col(j) - multiplier_(j, shift) * z;
-    Z.col(j) = std::sqrt(inverse_pivot_(j, shift)) * z;
+    z = X.col(j) - multiplier_(shift, j) * z;
+    Z.col(j) = std::sqrt(inverse_pivot_(shift, j)) * z;
   }
   return Z;
 }

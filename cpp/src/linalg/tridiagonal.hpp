@@ -12,7 +12,7 @@ class ShiftedTridiagonal {
  public:
   ShiftedTridiagonal(const Column& diagonal, const Column& below, const Column& shifts);
 
-  [[nodiscard]] Index count() const { return multiplier_.cols(); }
+  [[nodiscard]] Index count() const { return multiplier_.rows(); }
 
   /// x (T + μ)⁻¹ xᵀ for each row x and each shift: rows × shifts.
   [[nodiscard]] Dense forms(const ConstView& X) const;
@@ -24,7 +24,7 @@ class ShiftedTridiagonal {
   [[nodiscard]] Dense whiten(const ConstView& X, Index shift) const;
 
  private:
-  Dense multiplier_, inverse_pivot_;  // m × shifts: L(j, j − 1) and 1/D(j)
+  Dense multiplier_, inverse_pivot_;  // shifts × m: L(j, j − 1) and 1/D(j)
 };
 
 class Tridiagonal {

@@ -126,38 +126,51 @@ Dense System::predictions(const Block& block, double mu, const ConstView& xa) co
   return mean;
 }
 
-Score System::score(const Block& block, double mu, const ConstView& form, const ConstView& xa) const {
-  const Index count = length(block.rows);
-  Score score{0, 0, Column::Zero(count)};
-  for (Index at = 0; at < count; ++at) {
+Score System::score_left_out(const Block& block, double mu, const ConstView& form, const ConstView& xa) const {
+  Score score{0, 0, Column::Zero(xa.rows())};
+  const Column a2 = row_dots(xa, xa);
+  for (Index at = 0; at < xa.rows(); ++at) {
     const Index row = block.rows[at];
     const double Q = form(at, 0);
-    if (block.kind == Block::Kind::left_out) {
-      score.bias2 += samples.left_out_squares(row, mu, Q, xa, at);
-      const Span group = samples.group(row);
-      for (Index member = group.start; member < group.end(); ++member) {
-        const Index j = samples.members[member];
-        const LeftOut out = samples.leave_out(j, mu, Q);
-        const double s = samples.s(j), others = samples.others(j);
-        score.gain2(at) += s * square(out.gain);
-        // Two antiderivatives of −s gain² in Q_ii; each is used where it does not cancel.
-        score.potential +=
-            out.gain * (others < 0.5 ? samples.root_S(row) : -s * mu * Q / (others * samples.root_S(row)));
-      }
+    const Span group = samples.group(row);
+    if (group.size == 1) {  // the usual case of what follows
+      score.gain2(at) = square(1 / Q);
+      score.bias2 += a2(at) * score.gain2(at);
+      score.potential += 1 / Q;
       continue;
     }
-    if (block.kind == Block::Kind::fresh) {
-      score.gain2(at) = 1;
-      score.bias2 += (xa.row(at) - samples.y_test.row(row)).squaredNorm();
-    } else {
-      const Index i = samples.test_twin[row];
-      const double gain = mu / samples.root_S(i);
-      score.gain2(at) = square(gain);
-      score.bias2 += (samples.y_merged.row(i) - samples.y_test.row(row) - gain * xa.row(at)).squaredNorm();
+    score.bias2 += samples.left_out_squares(row, mu, Q, xa, at);
+    for (Index member = group.start; member < group.end(); ++member) {
+      const Index j = samples.members[member];
+      const double gain = samples.leave_out(j, mu, Q).gain, s = samples.s(j), others = samples.others(j);
+      score.gain2(at) += s * square(gain);
+      // Two antiderivatives of −s gain² in Q_ii; each is used where it does not cancel.
+      score.potential += gain * (others < 0.5 ? samples.root_S(row) : -s * mu * Q / (others * samples.root_S(row)));
     }
-    score.potential -= score.gain2(at) * Q;
   }
-  const double rows = block.kind == Block::Kind::left_out ? samples.total : real(samples.X_test.rows());
+  return score;
+}
+
+Score System::score_test(const Block& block, double mu, const ConstView& form, const ConstView& xa) const {
+  Score score{0, 0, Column::Ones(xa.rows())};
+  const auto squared_error = [&](const ConstView& mean) {
+    return (mean - samples.y_test(block.rows, Eigen::seqN(0, samples.targets))).squaredNorm();
+  };
+  if (block.kind == Block::Kind::fresh) {
+    score.bias2 = squared_error(xa);
+  } else {
+    score.bias2 = squared_error(predictions(block, mu, xa));
+    for (Index at = 0; at < xa.rows(); ++at)
+      score.gain2(at) = square(mu) / samples.S(samples.test_twin[block.rows[at]]);
+  }
+  score.potential = -score.gain2.dot(form.col(0));
+  return score;
+}
+
+Score System::score(const Block& block, double mu, const ConstView& form, const ConstView& xa) const {
+  const bool left_out = block.kind == Block::Kind::left_out;
+  Score score = left_out ? score_left_out(block, mu, form, xa) : score_test(block, mu, form, xa);
+  const double rows = left_out ? samples.total : real(samples.X_test.rows());
   score.bias2 /= rows * real(samples.targets);
   score.potential /= rows;
   score.gain2 /= rows;

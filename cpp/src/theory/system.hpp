@@ -66,6 +66,8 @@ class System {
   Constants constants{};
 
  private:
+  [[nodiscard]] Score score_left_out(const Block& block, double mu, const ConstView& form, const ConstView& xa) const;
+  [[nodiscard]] Score score_test(const Block& block, double mu, const ConstView& form, const ConstView& xa) const;
   void weigh_and_project(Dense& K, Column& mean) const;
   void center_and_project(Dense& K, Column& diagonal, const Column& mean) const;
 
