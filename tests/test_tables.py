@@ -46,6 +46,7 @@ SAVED = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "row numbers": "\n".join([f",{HEADER}", *(f"{i},{row}" for i, row in enumerate(ROWS))]),
     "row labels as R writes them": "\n".join([HEADER, *(f'"r{i}",{row}' for i, row in enumerate(ROWS))]),
+    "a row of totals": CLEAN + "{:.2f},Total,{:.2f},{:.2f}\n".format(*NUMBERS.sum(axis=0)),
     "incomplete rows": CLEAN + "1,red,NA,2\n1,,2,3\n?,red,1,2\n4,red\n",
 }
 

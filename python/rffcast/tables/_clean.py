@@ -77,6 +77,11 @@ def _why_useless(name: str, column: Any) -> str | None:
     return None
 
 
+def _is_total(numbers: Any, last: int) -> bool:
+    above, row = numbers.loc[: last - 1], numbers.loc[last]
+    return len(above) > 4 and np.allclose(above.sum(), row, rtol=1e-3, atol=0) and (row.abs() > above.abs().max()).any()
+
+
 def _columns_like(like: Table, columns: dict[str, Any]) -> dict[str, Any]:
     matched = {}
     for name, dtype in like.X.dtypes.items():
@@ -127,6 +132,9 @@ def _read(path: Path, target: str, decimal: Decimal, like: Table | None) -> Tabl
         if complete.empty:
             raise ValueError(f"it has no complete rows, {summary}: fill in or remove those columns")
         notes.append(f"Left out {len(gaps) - len(complete)} incomplete rows of {len(gaps)}, {summary}.")
+    if _is_total(pd.concat([X, y], axis=1).select_dtypes("float"), complete[-1]):
+        notes.append(f"Left out {X.index.name} {complete[-1]}: it is the total of the rows above.")
+        complete = complete[:-1]
     return Table(X.loc[complete], y.loc[complete].astype(np.float64), named, tuple(notes))
 
 
