@@ -149,6 +149,10 @@ Forecast Forecaster::forecast(const Sizes& sizes, const Penalties& penalties, co
   for (Index point = 0; point < length(targets); ++point) targets[point] = make_target(result, point, samples_);
 
   const Costs costs(samples_, judged, options.rtol);
+  const double m = real(samples_.m), points = real(length(targets));
+  const double rows = 2 * m + real(samples_.X_test.rows());
+  expect_work(2 * rows * m * (real(samples_.X.cols()) + 3 * m * std::min(points, 4.0)) + 3e5 * points +
+              (check ? 1500 * rows * (real(samples_.X.cols()) + m) : 0));
   const bool automatic = options.method == Method::automatic;
   const bool build =
       automatic ? real(length(targets)) * costs.point > costs.slices * costs.slice : options.method == Method::spectral;

@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 
+#include <ctime>
 #include <exception>
 #include <mutex>
 #include <utility>
@@ -21,6 +22,21 @@ struct ThreadState {
   bool in_loop = false;
 };
 thread_local ThreadState here;
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// For some 100 ms after NumPy or SciPy has used its BLAS, the idle threads of that pool still spin. Each of our
+// barriers then costs a time slice, which a short call cannot win back, so it goes on alone.
+constexpr double kTinyCall = 2e8, kShortCall = 6e9;  // flops
+constexpr auto kCrowdedDelay = 1500us;
+thread_local Clock::time_point crowded_until;
+
+std::chrono::nanoseconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 }  // namespace
 
@@ -50,13 +66,18 @@ Call::~Call() { here.call = outer_; }
 void Call::checkpoint() {
   if (stopping_) throw Cancelled();
   if (!here.is_caller || !progress_) return;
-  const auto now = std::chrono::steady_clock::now();
-  if (now - last_report_ < std::chrono::milliseconds(50)) return;
+  const auto now = Clock::now();
+  if (now - last_report_ < 50ms) return;
   last_report_ = now;
   if (!progress_(done_)) throw Cancelled();
 }
 
 int threads() { return here.in_loop ? 1 : here.call->threads_; }
+
+void expect_work(double flops) {
+  here.call->is_short_ = flops < kShortCall;
+  if (flops < kTinyCall || (here.call->is_short_ && Clock::now() < crowded_until)) here.call->threads_ = 1;
+}
 
 void report(double done) { here.call->done_ = std::max<double>(here.call->done_, done); }
 
@@ -76,10 +97,13 @@ void parallel_for(Index count, const std::function<void(Index)>& body) {
   }
   std::exception_ptr failure;
   const ThreadState* const caller = &here;
+  const auto start = Clock::now();
+  std::atomic<bool> crowded{false};
 #ifdef _OPENMP
 #pragma omp parallel num_threads(team)
 #endif
   {
+    const auto cpu_before = thread_cpu_time();
     const FlushToZero flush;
     const ThreadState before = std::exchange(here, {call, &here == caller, true});
     try {
@@ -88,6 +112,11 @@ void parallel_for(Index count, const std::function<void(Index)>& body) {
       if (!call->stopping_.exchange(true)) failure = std::current_exception();
     }
     here = before;
+    if (Clock::now() - start > thread_cpu_time() - cpu_before + kCrowdedDelay) crowded = true;
+  }
+  if (crowded && call->is_short_) {
+    call->threads_ = 1;
+    crowded_until = Clock::now() + 50ms;
   }
   if (failure) std::rethrow_exception(failure);
 }

@@ -33,6 +33,7 @@ class Call {
 
  private:
   friend int threads();
+  friend void expect_work(double flops);
   friend void report(double done);
   friend void parallel_for(Index count, const std::function<void(Index)>& body);
 
@@ -45,6 +46,7 @@ class Call {
   Progress progress_;
   Call* outer_;
   int threads_ = 1;
+  bool is_short_ = false;
   std::atomic<double> done_{0};
   std::atomic<bool> stopping_{false};
   std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
@@ -52,6 +54,9 @@ class Call {
 
 /// The threads that a parallel_for would get here: one inside another parallel_for.
 int threads();
+
+/// Keeps a tiny call on one thread, and a short one too while other threads crowd the cores.
+void expect_work(double flops);
 
 /// Records the share of the call's work that is done.
 void report(double done);

@@ -107,6 +107,7 @@ std::pair<Matrix, Matrix> kernels(const MatrixView& X, const MatrixView& X2, dou
                  text("a pair of kernels of ", X.rows(), " by ", X2.rows()),
                  "pass the rows in blocks, or use simulate, which needs no kernel");
   const Call call;
+  expect_work(2 * real(X.rows()) * real(X2.rows()) * real(X.cols() + 100));
   const Points columns(scale * X2.transpose());
   std::pair<Matrix, Matrix> result{Matrix(X.rows(), X2.rows()), Matrix(X.rows(), X2.rows())};
   prefer_huge_pages(result.first.data(), sizeof(double) * result.first.size());
