@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -16,7 +17,7 @@ from rffcast._optional import need
 from rffcast._problem import Problem
 from rffcast._progress import progress
 from rffcast._results import Frozen
-from rffcast._search import Profile, Task
+from rffcast._search import Profile, Task, rounded
 from rffcast._walk import Walk
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 _FEWEST = 128  # below it, one draw of the features varies too much
 _MOST_COMPONENTS = 2**20
 _MOST_ROWS = 3000  # past it, real models of a few thousand features cost less than forecasts
-_FIRST_SIZE, _LAST_WALKED, _LAST_TUNED = 1024, 2048, 4096  # on many rows: where gamma, and then alpha, stop being tuned
+_FIRST_SIZE, _LAST_TUNED = 1024, 4096  # on many rows: where gamma is searched, and the last size to tune alpha
 _AGREEMENT = 0.1  # how far the real fit may be from the forecast
 
 
@@ -135,32 +136,43 @@ class _Recommender:
         note = f"{reason}, so simulate chose among real models."
         return _Choice(gamma, real, real.take([self.fewest(real)]), kernel_mse, (note,))
 
+    def follow_gamma(self, size: float, gamma: float, alpha: float | None) -> tuple[float, Profile]:
+        """More features can afford a narrower kernel. Where one fit takes many seconds, gamma stays."""
+        fit = self.task.simulate(gamma, [size], alpha)
+        self.tick()
+        while size <= _LAST_TUNED or len(self.task.X) <= 3 * _MOST_ROWS:
+            narrower = self.task.simulate(rounded(2 * gamma), [size], alpha)
+            self.tick()
+            if not narrower.error[0] < (1 - self.task.tie) * fit.error[0]:
+                break
+            gamma, fit = rounded(2 * gamma), narrower
+        return gamma, fit
+
     def on_many_rows(self) -> _Choice:
-        """Double the size, and follow the best gamma, until the gain that is left is small beside `within`."""
-        rising = _ladder(self.largest, 2)[::-1]
+        """Double the size until the gain that is left is small beside `within`."""
+        rising, rows = _ladder(self.largest, 2)[::-1], len(self.task.X)
         first = max(size for size in rising if size <= _FIRST_SIZE)
         gamma = self.walk(self.task.simulate, [first], self.start).explore(self.null_error).gamma
-        fits: list[tuple[float, Profile]] = []
-        for size in rising:
-            if first < size <= _LAST_WALKED:
-                walk = self.walk(self.task.simulate, [size], gamma).descend(1)
-                gamma, fit = walk.gamma, walk.best
-            else:
-                fit = self.task.simulate(gamma, [size], alpha=fits[-1][1].alpha[0] if size > _LAST_TUNED else None)
-                self.tick()
-            fits.append((gamma, fit))
-            # The error falls like 1/size, so all further doublings together gain about as much as the last one.
-            gain = max(0.0, fits[-2][1].error[0] - fit.error[0]) if len(fits) > 1 else 0.0
-            if size >= _LAST_WALKED and gain <= self.within / 2 * fit.error[0] + self.noise:
+        fits = [(gamma, self.task.simulate(gamma, [size])) for size in rising if size <= first]
+
+        def gain() -> float:
+            """The error falls like 1/size, so all further doublings together gain about as much as the last one."""
+            return max(0.0, float(fits[-2][1].error[0] - fits[-1][1].error[0])) if len(fits) > 1 else 0.0
+
+        for size in rising[len(fits) :]:
+            gamma, fit = fits[-1]
+            fits.append(self.follow_gamma(size, gamma, fit.alpha[0] if size > _LAST_TUNED else None))
+            if gain() <= self.within / 2 * fits[-1][1].error[0] + self.noise:
                 break
         compared = Profile(*map(np.concatenate, zip(*(fit for _, fit in fits[::-1]), strict=True)))
         gamma, fit = fits[::-1][self.fewest(compared)]
+        note = f"{rows} rows are too many to search by forecast, so simulate trained real models on all of them."
+        if _MOST_ROWS < rows <= 2 * _MOST_ROWS:
+            with suppress(MemoryError):
+                return _Choice(gamma, compared, fit, self.task.forecast(gamma, [np.inf]).error[0], (note,))
         least = compared.error.min()
-        notes = (
-            f"{len(self.task.X)} rows are too many for the forecast, so simulate trained real models on all of them.",
-            f"kernel_mse is extrapolated from {compared.sizes[0]:.0f} components.",
-        )
-        return _Choice(gamma, compared, fit, least**2 / (least + gain) if gain else least, notes)
+        extrapolated = f"kernel_mse is extrapolated from {compared.sizes[0]:.0f} components."
+        return _Choice(gamma, compared, fit, least / (1 + gain() / (least + 1e-300)), (note, extrapolated))
 
 
 def recommend(
