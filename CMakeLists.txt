@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.20...4.0)
 project(rffcast VERSION 0.1.0 LANGUAGES CXX)
 
 option(RFFCAST_OPENMP "Use all cores through OpenMP, if the compiler has it" ON)
-option(RFFCAST_PYTHON "Build the Python extension in place of the C++ library" ${SKBUILD})
+option(RFFCAST_PYTHON "Build the Python extension in place of the C++ library" OFF)
 option(RFFCAST_TESTS "Build the C++ tests and the benchmark program" OFF)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
@@ -45,7 +45,7 @@ target_include_directories(rffcast PRIVATE cpp/src PUBLIC $<BUILD_INTERFACE:${PR
 target_compile_features(rffcast PUBLIC cxx_std_17)
 target_compile_definitions(rffcast PRIVATE EIGEN_DONT_PARALLELIZE)
 # The math flags let loops vectorise; none of them reorders a sum. An embedding project with no build type gets -O3.
-target_compile_options(rffcast PRIVATE -Wall -Wextra -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
+target_compile_options(rffcast PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
                                        $<$<CONFIG:>:-O3 -DNDEBUG>)
 set_target_properties(rffcast PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

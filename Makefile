@@ -13,11 +13,11 @@ demo: $(VENV)/.core
 test: $(VENV)/.test
 	$(VENV)/bin/python -m pytest
 
-# make bench SIZES=64,8192 chooses the numbers of rows; ONLY=point chooses cases by name.
+# SIZES=64,8192 chooses the numbers of rows, ONLY=point chooses cases by name, and DATA=folder adds real data.
 bench: $(VENV)/.test native
 	$(AS_USERS) $(VENV)/bin/python -m pytest bench -q --benchmark-quiet --benchmark-json=build/bench.json \
-		$(if $(SIZES),--sizes=$(SIZES)) $(if $(ONLY),-k '$(ONLY)')
-	$(VENV)/bin/python bench/report.py build/bench.json
+		$(if $(SIZES),--sizes=$(SIZES)) $(if $(ONLY),-k '$(ONLY)') $(if $(DATA),--data=$(DATA)); \
+		status=$$?; $(AS_USERS) $(VENV)/bin/python bench/report.py build/bench.json && exit $$status
 
 # make accuracy DATA=folder; docs/accuracy.md says what the folder holds.
 accuracy: $(VENV)/.test

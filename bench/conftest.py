@@ -38,13 +38,15 @@ class Case:
         self.benchmark = benchmark
         self.rows = benchmark.extra_info["rows"] = []
 
-    def time(self, function):
+    def time(self, function, once=False):
         """The best time, in seconds. The first run also gives `peak`, in bytes."""
         time.sleep(0.15)
-        start = time.perf_counter()
-        self.peak = timing.peak_bytes(function)
-        rounds = min(200, 1 + int(1 / (time.perf_counter() - start)))
-        self.benchmark.pedantic(function, rounds=rounds)
+        if once:
+            self.peak = timing.peak_bytes(lambda: self.benchmark.pedantic(function))
+        else:
+            start = time.perf_counter()
+            self.peak = timing.peak_bytes(function)
+            self.benchmark.pedantic(function, rounds=min(200, 1 + int(1 / (time.perf_counter() - start))))
         return self.benchmark.stats.stats.min
 
     def row(self, table, cells):

@@ -90,7 +90,7 @@ def test_case(case, kind, size, p, threads, tmp_path):
             counts.append(rffcast.Problem(*arrays).forecast(N=N, lam=lam, check=False).info.factorizations)
 
     with threadpool_limits(threads):
-        G, ours = gemm(size), case.time(run)
+        G, ours = gemm(size), case.time(run, once=size >= 2048 and len(lam) > 1)
         peer, bare = scikit_learn(kind, arrays, N, lam), bare_lapack(kind, arrays, max(counts, default=0))
         plain = None
         if kind == "kernels":

@@ -107,7 +107,7 @@ def test_fit_on_mnist(case, real_data):
     _, images, labels = real_data["mnist"]
     X, y = images / 255, (labels % 2).astype(float)
     ours, theirs = rffcast.RFFRidge(4096, 0.1, random_state=0), pipeline(4096, Ridge(0.1), "scale")
-    time, peer = case.time(lambda: ours.fit(X, y)), seconds(lambda: theirs.fit(X, y))
+    time, peer = case.time(lambda: ours.fit(X, y), once=True), seconds(lambda: theirs.fit(X, y))
     case.target("`RFFRidge.fit`, 60,000 MNIST images × 4096: speed over scikit-learn", peer / time, "×", least=1)
     share = (X.nbytes + case.peak) / (X.nbytes + peak_bytes(lambda: theirs.fit(X, y)))
     case.target("Its peak memory over scikit-learn's, X included", share, "×", most=0.25)
@@ -119,7 +119,7 @@ def test_fit_on_mnist(case, real_data):
 
 def test_fit_on_a_million_rows(case):
     X, y = data.gaussian(10**6, 16)
-    time = case.time(lambda: rffcast.RFFRidge(random_state=0).fit(X, y))
+    time = case.time(lambda: rffcast.RFFRidge(random_state=0).fit(X, y), once=True)
     case.target(
         f"A million rows of 16 columns ({duration(time)}), X included", (X.nbytes + case.peak) / 1e9, " GB", most=1
     )

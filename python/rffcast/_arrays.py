@@ -48,7 +48,7 @@ def as_matrix(values: Any, name: str, *, vector: bool = False) -> Floats:
     if hasattr(values, "toarray"):
         values = values.toarray()
     if np.ma.isMaskedArray(values):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values)
     except ValueError as error:

@@ -86,15 +86,13 @@ class RFFRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """One value for each row, or a row of them for several targets."""
         X = self._validated(X)
         model = _core.Model(self._map(), np.atleast_2d(self.coef_), np.atleast_1d(self.intercept_))
+        parts: list[Floats] = []
+        batches = list(gen_batches(X.shape[0], 1024 + 2**23 // X.shape[1]))  # so that sparse rows are never all dense
         with progress("predict") as show:
-            # Sparse and float32 rows become float64 a batch at a time.
-            parts = [
-                model.predict(
-                    as_matrix(X[rows], "X"),
-                    lambda done, r=rows: show((r.start + done * (r.stop - r.start)) / X.shape[0]),
+            for rows in batches:
+                parts.append(
+                    model.predict(as_matrix(X[rows], "X"), lambda done: show((len(parts) + done) / len(batches)))
                 )
-                for rows in gen_batches(X.shape[0], 1024 + 2**23 // X.shape[1])
-            ]
         return np.concatenate(parts)[:, 0 if self.coef_.ndim == 1 else slice(None)]
 
     def feature_map(self, X: Any) -> Floats:

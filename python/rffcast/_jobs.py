@@ -34,4 +34,5 @@ def run(task: Callable[..., _Result], calls: Iterable[tuple[Any, ...]], workers:
     joblib = need("joblib", "n_jobs")
     streams = joblib.parallel.get_active_backend()[0].supports_return_generator
     parallel = joblib.Parallel(n_jobs=workers, return_as="generator" if streams else "list")
-    return iter(parallel(joblib.delayed(_on_share_of_cores)(workers, task, arguments) for arguments in calls))
+    results: Iterable[_Result] = parallel(joblib.delayed(_on_share_of_cores)(workers, task, call) for call in calls)
+    return iter(results)

@@ -108,14 +108,10 @@ class Problem:
     def _forecast(
         self, axes: Axes, rtol: float = 1e-6, method: str = "auto", loo: bool | None = None, check: bool = True
     ) -> _core.Forecast:
-        options = (
-            number(rtol, "rtol"),
-            _arguments.choice(method, "method", _core.Method),
-            _loo(loo),
-            flag(check, "check"),
-        )
+        sizes, penalties = axes.for_core()
+        tolerance, engine = number(rtol, "rtol"), _arguments.choice(method, "method", _core.Method)
         with progress("forecast") as show:
-            return self._core.forecast(*axes.for_core(), *options, show)
+            return self._core.forecast(sizes, penalties, tolerance, engine, _loo(loo), flag(check, "check"), show)
 
     def simulate(
         self,

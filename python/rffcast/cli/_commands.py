@@ -59,7 +59,7 @@ def _recommend(arguments: argparse.Namespace) -> Report:
     return Report(f"{text}\n\n{lines}", columns, result.plot, values | {"python": lines}, _title(arguments, table))
 
 
-def _prepare_grid(arguments: argparse.Namespace) -> tuple[str, Problem, dict[str, Floats], dict[str, Any]]:
+def _prepare_grid(arguments: argparse.Namespace) -> tuple[str, Problem, dict[str, Any], dict[str, Any]]:
     """The title, the problem, its sizes and penalties by name, and the options of simulate."""
     table, arrays = _load(arguments)
     rows = len(table.y)
@@ -95,7 +95,7 @@ def _forecast(arguments: argparse.Namespace) -> Report:
     size, penalty = grid
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", AccuracyWarning)  # this command does what the warning advises
-        result = problem.forecast(**grid)  # type: ignore[arg-type]
+        result = problem.forecast(**grid)
     columns = {name: values.copy() for name, values in result.columns().items()}
     errors = [name for name in _ERRORS if name in columns]
     doubtful = ~columns.get("reliable", np.isfinite(columns["train_mse"])).reshape(result.N.shape)
