@@ -27,7 +27,8 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 // For some 100 ms after NumPy or SciPy has used its BLAS, the idle threads of that pool still spin. Each of our
-// barriers then costs a time slice, which a short call cannot win back, so it goes on alone.
+// barriers then costs a time slice, which a short call cannot win back, so it goes on alone. Its blocks
+// stay the same, and with them every bit of its results.
 constexpr double kTinyCall = 2e8, kShortCall = 6e9;  // flops
 constexpr auto kCrowdedDelay = 1500us;
 thread_local Clock::time_point crowded_until;
@@ -76,7 +77,7 @@ int threads() { return here.in_loop ? 1 : here.call->threads_; }
 
 void expect_work(double flops) {
   here.call->is_short_ = flops < kShortCall;
-  if (flops < kTinyCall || (here.call->is_short_ && Clock::now() < crowded_until)) here.call->threads_ = 1;
+  if (flops < kTinyCall) here.call->threads_ = 1;
 }
 
 void report(double done) { here.call->done_ = std::max<double>(here.call->done_, done); }
@@ -100,7 +101,7 @@ void parallel_for(Index count, const std::function<void(Index)>& body) {
   const auto start = Clock::now();
   std::atomic<bool> crowded{false};
 #ifdef _OPENMP
-#pragma omp parallel num_threads(team)
+#pragma omp parallel num_threads(team) if (!call->is_short_ || start >= crowded_until)
 #endif
   {
     const auto cpu_before = thread_cpu_time();
@@ -114,10 +115,7 @@ void parallel_for(Index count, const std::function<void(Index)>& body) {
     here = before;
     if (Clock::now() - start > thread_cpu_time() - cpu_before + kCrowdedDelay) crowded = true;
   }
-  if (crowded && call->is_short_) {
-    call->threads_ = 1;
-    crowded_until = Clock::now() + 50ms;
-  }
+  if (crowded) crowded_until = Clock::now() + 50ms;
   if (failure) std::rethrow_exception(failure);
 }
 
