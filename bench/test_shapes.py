@@ -24,7 +24,10 @@ def test_shape(case, shape):
     n, p, n_test, targets = SHAPES[shape]
     X, y = data.gaussian(n + n_test, p, targets)
     arrays = X[:n], y[:n], X[n:], y[n:]
-    grid = {"n_components": np.geomspace(n / 8, 2 * n, 8).round().astype(int), "alpha": np.geomspace(1e-4, 10, 25)}
+    grid = {
+        "n_components": np.geomspace(n / 8, min(2 * n, 4000), 8).round().astype(int),
+        "alpha": np.geomspace(1e-4, 10, 25),
+    }
 
     def peer(size, ridge):
         return make_pipeline(RBFSampler(gamma=0.5, n_components=size), ridge).fit(*arrays[:2]).predict(X[n:])

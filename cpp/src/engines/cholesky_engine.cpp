@@ -156,7 +156,7 @@ Holdout CholeskyEngine::judge(const Block& block, const Dense& a) {
   return {score.bias2, theta.colwise().sum().transpose(), score.gain2.dot(Z2)};
 }
 
-void CholeskyEngine::whiten_rows(View X) const { whiten(X, precise().L()); }
+void CholeskyEngine::whiten_rows(Dense& X) const { whiten(X, precise().L()); }
 
 Strain CholeskyEngine::strain(const Probes& probes, const Outcome& outcome) const {
   Dense stack = probes.stack(weights());

@@ -23,7 +23,7 @@ class CholeskyEngine {
   [[nodiscard]] Pointwise pointwise(Target target) const;
 
   /// X L⁻ᵀ, and the weights of L Lᵀ = A_cos + A_sin + μI.
-  void whiten_rows(View X) const;
+  void whiten_rows(Dense& X) const;
   [[nodiscard]] const Weights& weights() const { return precise().traces; }
 
   [[nodiscard]] Index factorizations() const { return factorizations_; }

@@ -27,7 +27,7 @@ class SpectralEngine {
   Indices solve(const Indices& survey, double worth, const Store& store);
 
   /// The points that the slices at hand do not resolve; stores the others.
-  Indices solve_without_slices(const Store& store) const;
+  [[nodiscard]] Indices solve_without_slices(const Store& store) const;
 
  private:
   /// One pass over some targets.

@@ -52,7 +52,7 @@ void gram_panel(double alpha, const ConstViewOf<S>& A, Op op, double beta, ViewO
 
 /// The lower triangle of C = op(A) op(A)ᵀ + beta C.
 inline void gram(const ConstView& A, Op op, double beta, View C) {
-  const Index width = threads() == 1 ? C.rows() : std::clamp<Index>(C.rows() / (96 * threads()) * 32, 64, 768);
+  const Index width = threads() == 1 ? C.rows() : std::clamp<Index>(C.rows() / (Index{96} * threads()) * 32, 64, 768);
   parallel_for(split(C.rows(), width), [&](Span panel) { gram_panel(1, A, op, beta, C, panel); });
 }
 

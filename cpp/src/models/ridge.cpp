@@ -27,7 +27,7 @@ Dense by_cholesky(NormalEquations& equations, RidgePath& path, bool wants_forms)
   path.forms = [factors](Dense& rows) {
     Dense forms(rows.rows(), length(*factors));
     for (Index l = 0; l < forms.cols(); ++l) {
-      Dense whitened = l + 1 == forms.cols() ? std::move(rows) : Dense(rows);
+      Dense whitened = rows;
       whiten(whitened, (*factors)[l]);
       forms.col(l) = row_dots(whitened, whitened);
     }

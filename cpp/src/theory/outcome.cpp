@@ -82,7 +82,8 @@ double difference(const Outcome& a, const Outcome& b, const Constants& constants
   const auto compare = [&](double u, double v, double floor) {
     if (u == v) return;
     const double relative = std::abs(u - v) / (std::abs(u) + floor);
-    worst = std::isnan(relative) ? kInf : std::max(worst, relative);
+    worst = std::max(worst, relative);
+    if (std::isnan(relative)) worst = kInf;
   };
   const double floor = error_floor(constants);
   compare(a.train, b.train, floor);

@@ -39,7 +39,7 @@ struct Score {
 
 class System {
  public:
-  explicit System(const Samples& samples);
+  explicit System(const Samples& data);
 
   /// Writes the lower triangle of A_cos + A_sin + μI.
   template <class S>
