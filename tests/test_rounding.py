@@ -136,6 +136,23 @@ def test_one_row_or_constant_rows(method, features, n):
     )
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_engines_agree_within_their_estimates_on_awkward_problems(seed):
+    """A wide kernel with an outlier spreads r over a range that no slices can cover; repeats flatten the peak."""
+    X, y, X_test, y_test = table(12, p=50, n_test=5, seed=seed)
+    X[0] *= 100
+    X[6 + 6 * (seed % 2) :] = X[: 6 - 6 * (seed % 2)]
+    options = {"gamma": 1e-5 if seed % 2 else 0.2, "fit_intercept": seed % 4 > 0, "center": False}
+    grid = {"N": [1, 3, 5.5, 6, 12, np.inf], "alpha": [0, 1e-30, 1e-10, 1e-2, 1e30], "loo": True}
+    a, b = (rffcast.Problem(X, y, X_test, y_test, **options).forecast(**grid, method=method) for method in ENGINES)
+    finite = np.isfinite(a.test_mse + a.loo_mse)
+    assert finite.mean() > 0.6
+    tolerance = (3e-6 + a.numerical_error + b.numerical_error)[finite]
+    for name in ("train_mse", "test_mse", "loo_mse"):
+        u, v = getattr(a, name)[finite], getattr(b, name)[finite]
+        assert (np.abs(u - v) <= tolerance * (u + 1e-8)).all()
+
+
 def test_constant_rows_and_constant_targets_can_be_recommended_for():
     X, y, *_ = table(30)
     assert_allclose(rffcast.recommend(np.ones_like(X), y).expected_mse, y.var() * (30 / 29) ** 2)

@@ -109,7 +109,7 @@ Moments CholeskyEngine::moments() {
     }
   });
   if (!system_.split) q_.col(kSin) = q_.col(kCos) /= 2;
-  q_ = q_.cwiseMax(0);
+  q_ = q_.cwiseMax(0.0);
   moments.q = q_.colwise().mean().transpose();
   for (Index b = 0; b < length(blocks_); ++b) {
     Holdout& sum = blocks_[b].kind == Block::Kind::left_out ? moments.loo : moments.test;
@@ -145,7 +145,7 @@ Holdout CholeskyEngine::judge(const Block& block, const Dense& a) {
     sin = weights.w[kSin] * (sin + quadratic_forms(Z, system_.K_sin(), kernels.K.sin));
   }
   Dense theta(Z.rows(), 2);
-  theta << (sum - sin).cwiseMax(0), sin.cwiseMax(0);
+  theta << (sum - sin).cwiseMax(0.0), sin.cwiseMax(0.0);
 
   const Score score = system_.score(block, weights.mu, form, xa);
   theta.array().colwise() *= score.gain2.array();

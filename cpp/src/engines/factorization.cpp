@@ -82,7 +82,7 @@ bool Factorization<S>::factor(const Weights& weights) {
   });
   traces.t0 = sums.row(0).sum();
   const double d = sums.row(1).sum(), d_sin = system_.split ? sums.row(2).sum() : d / 2;
-  traces.d = Pair(d - d_sin, d_sin).max(0);
+  traces.d = Pair(d - d_sin, d_sin).max(0.0);
   return true;
 }
 
@@ -129,7 +129,7 @@ void Factorization<S>::estimate_second_moments() {
   };
   const double scale = known(traces.t0, PV) / kSigns;
   traces.Q2 = scale * inner(PV, PV);
-  traces.t = scale * Pair(inner(PV, B_cos), inner(PV, B_sin)).max(0);
+  traces.t = scale * Pair(inner(PV, B_cos), inner(PV, B_sin)).max(0.0);
   traces.T = std::max(0.0, inner(B_cos, B_sin)) * known(traces.d[kSin], B_sin) / kSigns;
 }
 
@@ -159,7 +159,7 @@ void Factorization<S>::compute_second_moments() {
   traces.Q2 = sums.row(0).sum();
   const double t = traces.t0 - traces.mu * traces.Q2, w = traces.w[kSin];
   const double t_sin = system_.split ? w * sums.row(1).sum() : t / 2;
-  traces.t = Pair(t - t_sin, t_sin).max(0);
+  traces.t = Pair(t - t_sin, t_sin).max(0.0);
   const double T = traces.d[kSin] - traces.mu * t_sin;  // T + tr B_sin²
   traces.T = std::max(0.0, system_.split ? T - w * w * sums.row(2).sum() : T / 2);
 }

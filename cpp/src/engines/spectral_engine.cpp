@@ -14,6 +14,17 @@ constexpr double kHopeless = 40;        // the shortfall of a point with no esti
 /// Of r: slices any closer would amplify rounding in the slopes past rtol.
 double least_width(double rtol) { return rtol >= 1e-6 ? 0.25 : rtol >= 1e-7 ? 0.5 : 1; }
 
+/// Adds this engine's own rounding to the point's. True if the Cholesky engine would do much better.
+bool add_own_rounding(Outcome& result, double rtol) {
+  constexpr double kReductionGain = 4;  // a reduction's rounding goes with the kernel's norm, not with its entries
+  const double base = result.numerical_error;
+  result.numerical_error = kReductionGain * base + result.split_error;
+  if (base > kLargestNumericalError) return false;
+  const bool on_the_peak = result.det_omega_inv * rtol < 1e-13;  // 1/det Ω⁻¹ amplifies the rounding of the tables
+  return on_the_peak || result.numerical_error > kLargestNumericalError ||
+         result.split_error > std::max(rtol, 8 * base);
+}
+
 }  // namespace
 
 SpectralEngine::SpectralEngine(const System& system, Surface& surface, const std::vector<Target>& targets, double rtol,
@@ -42,10 +53,6 @@ void SpectralEngine::attempt(Index point, double rtol, const Store* store, std::
                              Pass& pass) const {
   const Target target = targets_[point];
   const Constants& constants = system_.constants;
-  if (target.alpha == 0 && 2 * target.N == constants.m) {  // infinite or not, by whether θ is exactly zero
-    pass.unresolved.push_back(point);
-    return;
-  }
   bool beyond = false;  // the search left the slices in r
   const Oracle oracle = [&](State state, Effort& effort) {
     effort = Effort::exact;
@@ -65,18 +72,17 @@ void SpectralEngine::attempt(Index point, double rtol, const Store* store, std::
       return outcome(moments, target, constants);
     };
     Outcome result = evaluate(estimate->moments);
-    error = system_.split && length(surface_.slices()) < 4 ? kInf : 2 * root.error;
+    error = 2 * root.error;
     for (Index guess = 0; system_.split && guess < length(estimate->next); ++guess) {
       const Moments& next = estimate->next[guess];
-      error = std::max(error,
-                       difference(result, evaluate(next), constants) + 2 * distance_to_root(next, target, constants));
+      const double change =
+          difference(result, evaluate(next), constants) + 2 * distance_to_root(next, target, constants);
+      error = std::max(error, change);
+      if (std::isnan(change) || !surface_.surrounds(root.state.r)) error = kInf;
     }
     // Where rounding of the kernels is the limit, the Cholesky engine could promise no more.
-    const double limit = std::max(rtol, std::min(result.numerical_error, 1.0));
-    const double room =
-        std::min(std::max(rtol, 8 * result.numerical_error), kLargestNumericalError - result.numerical_error);
-    spoilt = result.split_error > room && result.numerical_error <= kLargestNumericalError;
-    result.numerical_error += result.split_error;
+    const double limit = std::max(rtol, std::min(result.numerical_error, 0.03));
+    spoilt = add_own_rounding(result, rtol);
     if (error <= limit && !spoilt) {
       if (store != nullptr)
         (*store)(point, result, surface_.check ? surface_.strain(root.state, result.load) : Strain{});
@@ -159,8 +165,7 @@ Indices SpectralEngine::solve(const Indices& survey, double worth, const Store& 
     for (double before = kInf;;) {
       const Pass now = pass(points, rtol_, keep);
       if (keep != nullptr) points = now.unresolved;
-      const double slack = 0.1 * (surface_.highest() - surface_.lowest());
-      const bool widens = now.lowest < surface_.lowest() - slack || now.highest > surface_.highest() + slack;
+      const bool widens = !surface_.surrounds(now.lowest) || !surface_.surrounds(now.highest);
       const bool stalled = !widens && before - now.shortfall < 0.4 * real(now.improvable);
       if (real(now.improvable) * weight <= worth || stalled || length(surface_.slices()) + 2 > Surface::kMostSlices) {
         return now.unresolved;

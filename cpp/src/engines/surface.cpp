@@ -19,7 +19,7 @@ struct Jet {
 
   /// The cos and sin terms of `sum`, whose potential is `potential` times `sign`.
   [[nodiscard]] Pair parts(Index sum, Index potential, double sign) const {
-    return (value[sum] / 2 + sign * slope[potential] * Pair(-1, 1)).max(0);
+    return (value[sum] / 2 + sign * slope[potential] * Pair(-1, 1)).max(0.0);
   }
 };
 
@@ -130,6 +130,11 @@ std::optional<Surface::Estimate> Surface::moments(State state) const {
     }
   }
   return estimate;
+}
+
+bool Surface::surrounds(double r) const {
+  const double slack = std::min(0.1, 0.05 * (highest_ - lowest_));
+  return slices_.size() >= 4 && r >= lowest_ - slack && r <= highest_ + slack;
 }
 
 const Slice* Surface::nearest_probed(double r) const {

@@ -30,6 +30,9 @@ class Surface {
   };
   [[nodiscard]] std::optional<Estimate> moments(State state) const;
 
+  /// Whether enough slices stand around r for the estimate of the error to mean something.
+  [[nodiscard]] bool surrounds(double r) const;
+
   /// From the probed slice that is nearest in r.
   [[nodiscard]] Strain strain(State state, double load) const;
   [[nodiscard]] double distance_to_probed(double r) const;
