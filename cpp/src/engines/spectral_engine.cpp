@@ -16,7 +16,7 @@ double least_width(double rtol) { return rtol >= 1e-6 ? 0.25 : rtol >= 1e-7 ? 0.
 
 /// Adds this engine's own rounding to the point's. True if the Cholesky engine would do much better.
 bool add_own_rounding(Outcome& result, double rtol) {
-  constexpr double kReductionGain = 4;  // a reduction's rounding goes with the kernel's norm, not with its entries
+  constexpr double kReductionGain = 8;  // a reduction's rounding goes with the kernel's norm, not with its entries
   const double base = result.numerical_error;
   result.numerical_error = kReductionGain * base + result.split_error;
   if (base > kLargestNumericalError) return false;
