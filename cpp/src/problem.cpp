@@ -9,6 +9,8 @@ namespace rffcast {
 namespace {
 
 Matrix copy(const MatrixView& source) {
+  require_memory(real(source.size()), text("a copy of ", source.rows(), " rows of ", source.cols(), " columns"),
+                 "forecast and simulate keep one, so pass fewer rows or columns");
   Matrix matrix(source.rows(), source.cols());
   prefer_huge_pages(matrix.data(), sizeof(double) * matrix.size());
   matrix = source;
