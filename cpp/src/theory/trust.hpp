@@ -21,7 +21,8 @@ inline Trust trust(const Strain& strain, const Outcome& outcome, Target target, 
   result.drift = std::isinf(variance) ? kInf : (strain.bias + variance * strain.variance) / error;
   // Near the threshold the error of one model has heavy tails, which m det Ω⁻¹ measures.
   const double margin = system.constants.m * outcome.det_omega_inv;
-  result.reliable = result.drift <= 0.08 && result.drift + 0.5 * result.dispersion + 0.6 / margin <= 0.1;
+  const double doubt = result.drift + 0.5 * result.dispersion + 0.6 / margin;
+  result.reliable = result.drift <= 0.08 && doubt <= (tested ? 0.1 : 0.08);  // leaving a row out adds fluctuations
   return result;
 }
 
