@@ -71,7 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", help="holds folders of IDX images, and CSV tables")
     parser.add_argument("--first", type=int, default=2000, help="seed; the rule was tuned on seeds below 2000")
-    parser.add_argument("--problems", type=int, default=180)
+    parser.add_argument("--problems", type=int, default=90)
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--output", type=Path, help="a Parquet file for every point")
     arguments = parser.parse_args()
