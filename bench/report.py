@@ -60,7 +60,9 @@ def main():
         tables[kind].sort(key=lambda row: (-row["p"], row["n"], row["cores"]))
     page = (DOCS / "performance.md").read_text()
     for name, text in ({name: markdown(rows) for name, rows in tables.items()} | {"hardware": hardware(run)}).items():
-        page = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _, text=text: f"\n{text}\n\n", page)
+        page = re.sub(
+            rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _, text=text: f"\n{text}\n\n", page, count=1
+        )
     (DOCS / "performance.md").write_text(page)
     if {"point", "curve", "plane"} <= set(tables):
         plot(tables)

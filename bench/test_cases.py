@@ -101,7 +101,7 @@ def test_case(case, kind, size, p, threads, tmp_path):
     cpp, cpp_peak = native(tmp_path / "case.bin", arrays, N, lam, threads)
     matrix = 8 * size**2
     case.row(kind, {
-        "n": size, "p": p, "cores": threads, "Python": duration(ours), "in G": f"{ours / G:.3g}", "C++": duration(cpp),
+        "n": size, "p": p, "cores": threads, "Python": duration(ours), "in G": f"{ours / G:.1f}", "C++": duration(cpp),
         "memory, Python / C++": f"{case.peak / matrix:.1f} / {cpp_peak / matrix:.1f}" if size >= 512 else "",
         "bare LAPACK": f"{bare / ours:.2f}×", "scikit-learn": f"{peer / ours:.1f}×",
         "reference": f"{plain / ours:,.0f}×" if plain else "",
