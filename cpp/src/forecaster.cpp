@@ -171,7 +171,7 @@ Forecast Forecaster::forecast(const Sizes& sizes, const Penalties& penalties, co
         reuse ? std::make_shared<Surface>(*kept) : std::make_shared<Surface>(system.split, judged, check, range);
     const Index had = length(surface->slices());
     SpectralEngine engine(system, *surface, targets, options.rtol, judged);
-    rest = build ? engine.solve(survey(result), automatic ? 4 * costs.slice / costs.point : 0, write)
+    rest = build ? engine.solve(survey(result), automatic ? 1.5 * costs.slice / costs.point : 0, write)
                  : engine.solve_without_slices(write);
     result.info.factorizations = length(surface->slices()) - had;
     if (build || rest.size() < targets.size()) result.info.engine = Method::spectral;
