@@ -33,12 +33,16 @@ class Family {
   /// Whether the kernels stay the same when all points move together.
   [[nodiscard]] virtual bool ignores_shifts() const = 0;
 
+  /// Whether σ is continuous. If not, a rounding error in wᵀx can change a feature by its whole size.
+  [[nodiscard]] virtual bool smooth() const = 0;
+
   /// b for each frequency. Fewer are a prefix of more.
   [[nodiscard]] virtual Column draw_phases(const Stream& random, Index count) const = 0;
 
   /// Two features at each wᵀx: the pair, or else the feature and another that is distributed like it.
   /// `second` may be null, and either output may be `angles`.
   virtual void activate(const double* angles, Index count, double phase, double* first, double* second) const = 0;
+  virtual void activate(const float* angles, Index count, float phase, float* first, float* second) const = 0;
 
   /// Turns the inner products of A with point j of B, in column j of K.cos from row `from` down, into kernel entries.
   virtual void finish_column(KernelPair<Dense>& K, const Points& A, const Points& B, Index from, Index j) const = 0;

@@ -27,6 +27,7 @@ class Fourier final : public Family {
 
   [[nodiscard]] Index features_per_frequency() const override { return pairs_ ? 2 : 1; }
   [[nodiscard]] bool ignores_shifts() const override { return !pairs_; }
+  [[nodiscard]] bool smooth() const override { return true; }
 
   /// A phase turns a pair, which ridge regression ignores, and makes the lone last feature of an odd count unbiased.
   [[nodiscard]] Column draw_phases(const Stream& random, Index count) const override { return random.angles(count); }
@@ -49,6 +50,14 @@ class Fourier final : public Family {
         for (Index i = 0; i < count; ++i) simd::sincos(angles[i] + phase, sin[i], cos[i]);
       }
     });
+  }
+
+  void activate(const float* angles, Index count, float phase, float* cos, float* sin) const override {
+    for (Index i = 0; i < count; ++i) {
+      const float angle = angles[i] + phase;
+      cos[i] = std::cos(angle);
+      if (sin != nullptr) sin[i] = std::sin(angle);
+    }
   }
 
   void finish_column(KernelPair<Dense>& K, const Points& A, const Points& B, Index from, Index j) const override {
