@@ -52,6 +52,7 @@ void bind_options(py::module_& module) {
       .value("auto", Method::automatic)
       .value("cholesky", Method::cholesky)
       .value("spectral", Method::spectral);
+  py::enum_<Task>(module, "Task").value("regression", Task::regression).value("classification", Task::classification);
   py::class_<Gamma>(module, "Gamma")
       .def(py::init<double>())
       .def_static("of_array", [](const MatrixView& values) { return Gamma(values); })
@@ -69,6 +70,7 @@ void bind_options(py::module_& module) {
       .def_readonly("fit_intercept", &ModelOptions::fit_intercept)
       .def_readonly("sample_weight", &ModelOptions::sample_weight)
       .def_readonly("center", &ModelOptions::center)
+      .def_readwrite("task", &ModelOptions::task)
       .def_property_readonly("groups", [](const ModelOptions& model) { return to_labels(model.groups); });
   py::class_<Sizes>(module, "Sizes").def(py::init<std::vector<double>, bool>());
   py::class_<Penalties>(module, "Penalties").def(py::init<std::vector<double>, bool>());
@@ -99,6 +101,9 @@ void bind_results(py::module_& module) {
       .def_readonly("mse", &Estimate::mse)
       .def_readonly("mse_low", &Estimate::mse_low)
       .def_readonly("mse_high", &Estimate::mse_high)
+      .def_readonly("error_rate", &Estimate::error_rate)
+      .def_readonly("error_rate_low", &Estimate::error_rate_low)
+      .def_readonly("error_rate_high", &Estimate::error_rate_high)
       .def_readonly("train_mse", &Estimate::train_mse)
       .def_property_readonly("source", [](const Estimate& estimate) -> Table<std::uint8_t> {
         return estimate.source.unaryExpr([](Source source) { return static_cast<std::uint8_t>(source); });

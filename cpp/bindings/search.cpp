@@ -16,7 +16,7 @@ namespace {
 /// The group of each row, −1 for no weight, and the scale of each column.
 std::pair<Labels, Column> survey(const MatrixView& X, const MatrixView& y, const ModelOptions& model) {
   const Call call;
-  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept);
+  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept, model.task);
   const Partition groups = model.groups.empty() ? copy_groups(samples, true) : named_groups(samples, model.groups);
   return {to_labels(groups.set_of), column_scales(samples)};
 }
@@ -28,7 +28,7 @@ std::vector<Fit> validate_each(const MatrixView& X, const MatrixView& y, const M
                                const std::vector<Gamma>& gammas, Index D, const Column& alphas, std::uint64_t seed,
                                Index trial, Gradients gradients) {
   const Call call;
-  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept);
+  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept, model.task);
   const Folds folds(samples, named_groups(samples, model.groups));
   std::vector<Fit> fits(gammas.size());
   const auto run = [&](Index k) {

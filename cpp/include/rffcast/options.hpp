@@ -28,7 +28,14 @@ struct RFFCAST_API Gamma {
   bool is_number = true;
 };
 
-/// The regression model, apart from its size and its penalty.
+enum class Task : std::uint8_t {
+  regression,
+  /// y is one column of labels, any numbers. Each class, in rising order, becomes a target of ±1, and the largest score
+  /// wins; two classes share one target, which is +1 for the second.
+  classification,
+};
+
+/// The ridge model, apart from its size and its penalty.
 struct ModelOptions {
   Gamma gamma = 0.5;  ///< see also scale_gamma()
   Features features = Features::cos_sin;
@@ -36,6 +43,7 @@ struct ModelOptions {
   std::optional<Vector> sample_weight;  ///< one weight for each training row
   bool center = true;                   ///< false evaluates the theorems on X as given
   std::vector<Index> groups = {};       ///< a label for each training row: rows of one label are left out together
+  Task task = Task::regression;
 };
 
 /// The size axis of a grid, in frequencies N or in features n_components = 2N.

@@ -13,12 +13,16 @@ struct Grid {
   Matrix N, n_components, lam, alpha;
 };
 
-/// Mean squared errors on a grid; NaN where float64 cannot give them.
+/// Errors on a grid; NaN where float64 cannot give them.
 struct Errors {
   Matrix train_mse, test_mse, loo_mse;
+  Matrix test_error_rate, loo_error_rate;  ///< of a classification: the share of the rows' weight in the wrong class
 
   /// The error on rows that the model has not seen: the test error, or else the leave-one-out error.
   [[nodiscard]] const Matrix& fresh_mse() const { return test_mse.size() > 0 ? test_mse : loo_mse; }
+  [[nodiscard]] const Matrix& fresh_error_rate() const {
+    return test_mse.size() > 0 ? test_error_rate : loo_error_rate;
+  }
 };
 
 /// How a forecast was computed.
@@ -72,7 +76,8 @@ enum class Source : std::uint8_t {
 
 /// The error on the test set, or else on rows left out, on average over the draw of the features.
 struct Estimate : Grid {
-  Matrix mse, mse_low, mse_high;  ///< beyond the pilot's reach the bounds are 0 and ∞
+  Matrix mse, mse_low, mse_high;                       ///< beyond the pilot's reach the bounds are 0 and ∞
+  Matrix error_rate, error_rate_low, error_rate_high;  ///< of a classification
   Matrix train_mse;
   Table<Source> source;
 

@@ -24,7 +24,7 @@ Dataset::Dataset(const MatrixView& X, const MatrixView& y, const MatrixView& X_t
       y(y),
       X_test(copy(X_test)),
       y_test(y_test),
-      samples(this->X, y, this->X_test, y_test, model.sample_weight, model.fit_intercept),
+      samples(this->X, y, this->X_test, y_test, model.sample_weight, model.fit_intercept, model.task),
       named_(model.groups.empty() ? nullptr : std::make_shared<const Partition>(named_groups(samples, model.groups))) {}
 
 std::shared_ptr<const Folds> Dataset::folds(std::optional<bool> loo) const {

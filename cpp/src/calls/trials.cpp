@@ -73,7 +73,7 @@ std::map<double, std::vector<BoundedError>> errors_of_real_models(const Dataset&
     for (Index s = 0; s < length(sizes); ++s) {
       Trials& own = trials[sizes[s]];
       for (const Errors& trial : batch.trials)
-        own.all.push_back({trial.train_mse.row(s), trial.fresh_mse().row(s), {}});
+        own.all.push_back({trial.train_mse.row(s), trial.fresh_mse().row(s), {}, {}, {}});
       own.sum_up();
       const std::set<Index>& points = wanted.at(sizes[s]);
       if (std::any_of(points.begin(), points.end(), [&](Index j) { return own.noise(j) > kEnoughPrecision; })) {

@@ -15,8 +15,11 @@ struct Field {
 
 inline constexpr std::array<Field<Grid>, 4> kGridFields{
     {{"N", &Grid::N}, {"n_components", &Grid::n_components}, {"lam", &Grid::lam}, {"alpha", &Grid::alpha}}};
-inline constexpr std::array<Field<Errors>, 3> kErrorFields{
-    {{"train_mse", &Errors::train_mse}, {"test_mse", &Errors::test_mse}, {"loo_mse", &Errors::loo_mse}}};
+inline constexpr std::array<Field<Errors>, 5> kErrorFields{{{"train_mse", &Errors::train_mse},
+                                                            {"test_mse", &Errors::test_mse},
+                                                            {"loo_mse", &Errors::loo_mse},
+                                                            {"test_error_rate", &Errors::test_error_rate},
+                                                            {"loo_error_rate", &Errors::loo_error_rate}}};
 
 /// n is the number of rows as given. `fields` is how many numbers the caller will keep for each point.
 Grid make_grid(const Sizes& sizes, const Penalties& penalties, Index n, double fields);

@@ -2,6 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "base/require.hpp"
+#include "data/classes.hpp"
 #include "data/equal_rows.hpp"
 #include "linalg/blocked.hpp"
 #include "rffcast/problem.hpp"
@@ -41,7 +42,8 @@ Column mean_row(const Rows& rows, const Indices& which, const Column& weights) {
 }  // namespace
 
 Samples::Samples(const MatrixView& given_X, const MatrixView& given_y, const MatrixView& given_X_test,
-                 const MatrixView& given_y_test, const std::optional<Vector>& sample_weight, bool fit_intercept)
+                 const MatrixView& given_y_test, const std::optional<Vector>& sample_weight, bool fit_intercept,
+                 Task task)
     : X(view(given_X)),
       X_test(view(given_X_test)),
       intercept(fit_intercept),
@@ -65,13 +67,18 @@ Samples::Samples(const MatrixView& given_X, const MatrixView& given_y, const Mat
     test_twin.push_back(twin < 0 ? -1 : merged.set_of[twin]);
   }
   mean = mean_row(X, first, S);
-  y = given_y;
-  y_test = given_y_test;
+  if (task == Task::classification) {
+    code_classes(given_y, given_y_test);
+  } else {
+    y = given_y;
+    y_test = given_y_test;
+  }
   y_offset.setZero(targets);
   average();
 }
 
-Samples::Samples(const Samples& all, const Indices& rows, const MatrixView& other_X_test, const ConstView& other_y_test)
+Samples::Samples(const Samples& all, const Indices& rows, const MatrixView& other_X_test, const ConstView& other_y_test,
+                 Indices other_test_class)
     : X(all.X),
       X_test(view(other_X_test)),
       intercept(all.intercept),
@@ -83,6 +90,9 @@ Samples::Samples(const Samples& all, const Indices& rows, const MatrixView& othe
       y_offset(all.y_offset),
       y(all.y),
       y_test(other_y_test),
+      classes(all.classes),
+      y_class(all.y_class),
+      test_class(std::move(other_test_class)),
       x_bound_(all.x_bound_) {
   Indices identity(n, -1);
   for (const Index j : rows) {
@@ -113,6 +123,16 @@ void Samples::merge(const Indices& identity) {
   root_S = S.cwiseSqrt();
   m = distinct - (intercept ? 1 : 0);
   basis = Basis(root_S, intercept);
+}
+
+void Samples::code_classes(const MatrixView& labels, const MatrixView& test_labels) {
+  const std::vector<double> known = class_labels(labels);
+  classes = length(known);
+  y_class = classes_of(labels, known);
+  test_class = classes_of(test_labels, known);
+  y = class_targets(y_class, classes);
+  y_test = class_targets(test_class, classes);
+  targets = y.cols();
 }
 
 void Samples::average() {

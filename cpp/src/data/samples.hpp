@@ -17,10 +17,11 @@ struct Samples {
 
   /// X_test and y_test are empty when there is no test set.
   Samples(const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
-          const std::optional<Vector>& sample_weight, bool fit_intercept);
+          const std::optional<Vector>& sample_weight, bool fit_intercept, Task task = Task::regression);
 
   /// For real models: `all` with no weight outside these given rows, and with another test set.
-  Samples(const Samples& all, const Indices& rows, const MatrixView& X_test, const ConstView& y_test);
+  Samples(const Samples& all, const Indices& rows, const MatrixView& X_test, const ConstView& y_test,
+          Indices test_class);
 
   /// Throws unless X and X_test stay finite when they are multiplied by `scale`.
   void require_scalable(double scale) const;
@@ -50,9 +51,15 @@ struct Samples {
   double y_power = 0;         ///< the weighted mean of y²
   Basis basis;
 
+  Index classes = 0;            ///< 0 for a regression
+  Indices y_class, test_class;  ///< of the given and the test rows; −1 for a label that y lacks, which is always wrong
+
  private:
   /// From s, and for each given row of positive weight a number that it shares with its equals.
   void merge(const Indices& identity);
+
+  /// From one column of labels.
+  void code_classes(const MatrixView& labels, const MatrixView& test_labels);
 
   /// From y and y_test that are less y_offset so far.
   void average();

@@ -10,7 +10,7 @@ Model fit(const MatrixView& X, const MatrixView& y, const ModelOptions& model, c
   require(options.alpha >= 0 && std::isfinite(options.alpha), "alpha is ", options.alpha,
           ", but must be finite and not negative");
   const Call call(options.progress, options.threads);
-  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept);
+  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept, model.task);
   const Kernel kernel(samples, model);
   const bool dual = D >= samples.m;  // it reads the features twice
   require_room_to_train(

@@ -73,8 +73,10 @@ PilotRows::PilotRows(const Samples& all, const Partition& groups, Index D, std::
   }
   X_test_ = gather(all.tested() ? all.X_test : all.X, test);
   const double share = training / real(all.distinct) * rows / real(length(pool));
+  Indices test_class(all.classes > 0 ? test.size() : 0);
+  for (Index i = 0; i < length(test_class); ++i) test_class[i] = (all.tested() ? all.test_class : all.y_class)[test[i]];
   some_.emplace(all, thin(pool, groups, share, random.child(2)), X_test_,
-                (all.tested() ? all.y_test : all.y)(test, Eigen::seqN(0, all.targets)));
+                (all.tested() ? all.y_test : all.y)(test, Eigen::seqN(0, all.targets)), std::move(test_class));
 }
 
 std::pair<Column, Column> PilotRows::mean_and_error(const Dense& losses) const {
