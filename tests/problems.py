@@ -4,7 +4,8 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 ENGINES = ["cholesky", "spectral"]
-FEATURES = ["cos_sin", "random_phase"]
+COSINES, ACTIVATIONS = ["cos_sin", "random_phase"], ["relu", "sign", "erf"]
+FEATURES = COSINES + ACTIVATIONS
 DIAGNOSTICS = {"numerical_error", "dispersion", "drift", "reliable"}
 
 

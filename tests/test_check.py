@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import rffcast
 from numpy.testing import assert_allclose
-from problems import FEATURES, table
+from problems import COSINES, FEATURES, table
 from rffcast import _core, datasets, reference
 
 
@@ -17,9 +17,13 @@ def probes(features, x, at):
 def test_the_weighted_probes_stand_for_ordinary_frequencies(features):
     X, *_ = table(40, p=3)
     values, weights = probes(features, X, X)
-    kernels = reference.kernels(X, X)
-    expected = kernels if features == "cos_sin" else [kernels.mean(axis=0)] * 2
-    assert np.abs(np.einsum("isj,ksj,j->sik", values, values, weights) - expected).mean() < 0.025
+    expected = reference.kernels(X, X)
+    if features != "cos_sin":
+        expected[:] = expected.mean(axis=0) if features in COSINES else reference.activation_kernel(X, features) / 2
+    terms = np.einsum("isj,ksj,j->sikj", values, values, weights)
+    off = np.abs(terms.sum(axis=3) - expected)
+    assert off.mean() < 0.025 or features == "relu"  # whose products are not bounded
+    assert (off < 4 * terms.std(axis=3) * np.sqrt(len(weights))).all()
     assert abs(weights.sum() - 1) < 3 * weights.std() * np.sqrt(len(weights))
 
 
@@ -31,8 +35,10 @@ def test_drift_and_dispersion_agree_with_the_reference(features, fit_intercept, 
     weights = random.uniform(0.3, 3, len(X))
     options = {"features": features, "fit_intercept": fit_intercept, "sample_weight": weights}
     centred = np.vstack([X, X_test]) - np.average(X, axis=0, weights=weights)
-    drawn = probes(features, centred[: len(X)], centred)
-    expected = reference.forecast(X, y, X_test, y_test, **point, **options, probes=drawn)
+    values, p = probes(features, centred[: len(X)], centred)
+    if features == "relu":
+        values /= np.sqrt(weights @ reference.activation_kernel(centred[: len(X)], features).diagonal() / weights.sum())
+    expected = reference.forecast(X, y, X_test, y_test, **point, **options, probes=(values, p))
     tested = rffcast.Problem(X, y, X_test, y_test, **options).forecast(**point, rtol=1e-9)
     alone = rffcast.Problem(X, y, **options).forecast(**point, rtol=1e-9)
     assert_allclose([tested.dispersion, alone.dispersion], expected["dispersion"], rtol=1e-6)

@@ -126,7 +126,7 @@ def test_bad_values_are_named(use, bad, message):
         ({"gamma": 0}, "gamma is 0"),
         ({"gamma": np.nan}, "gamma is nan"),
         ({"gamma": "auto"}, "gamma is 'auto'"),
-        ({"features": "relu"}, "features is 'relu'"),
+        ({"features": "tanh"}, "features is 'tanh'"),
         ({"fit_intercept": "no"}, "fit_intercept is 'no'"),
         ({"sample_weight": -np.ones(30)}, "sample_weight is -1"),
         ({"sample_weight": np.zeros(30)}, "sample_weight is zero"),

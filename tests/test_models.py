@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import rffcast
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import FEATURES, table
+from problems import COSINES, FEATURES, table
 from rffcast import RFFRidge, datasets
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import Lasso, Ridge, RidgeCV
@@ -20,7 +20,7 @@ def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("features", FEATURES)
+@pytest.mark.parametrize("features", COSINES)
 @pytest.mark.parametrize("n_components", [40_000, 40_001])
 def test_gram_matrix_tends_to_the_rbf_kernel(features, n_components):
     X, y, *_ = table(20)
@@ -72,6 +72,7 @@ def test_a_trial_has_the_errors_of_refitting(features, fit_intercept, alphas, ra
     X, y, X_test, y_test = table(24, p=2, targets=2)
     X[2] = X[3] = X[11]
     weights, sizes = random.uniform(0.5, 2, 24), [90, 7, 18, 7]
+    alphas = np.maximum(alphas, 1e-9 if features == "sign" else 0)  # signs are exactly dependent: below it, NaN
     options = {"gamma": 0.3, "features": features, "fit_intercept": fit_intercept}
     s = rffcast.Problem(X, y, X_test, y_test, sample_weight=weights, **options).simulate(
         n_components=sizes, alpha=alphas, trials=1, random_state=5, loo=True

@@ -134,7 +134,7 @@ def test_max_seconds_returns_the_best_so_far():
 
 
 @pytest.mark.parametrize(
-    "change", [{"within": -1}, {"max_components": 1}, {"features": "relu"}, {"bandwidth": "many"}, {"max_seconds": -1}]
+    "change", [{"within": -1}, {"max_components": 1}, {"features": "tanh"}, {"bandwidth": "many"}, {"max_seconds": -1}]
 )
 def test_bad_arguments(change):
     with pytest.raises(ValueError, match=f"{next(iter(change))} is"):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import rffcast
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import table
+from problems import FEATURES, table
 from rffcast import RFFRidge
 from rffcast.tables import TableEncoder
 from safetensors import safe_open
@@ -29,7 +29,7 @@ def path(tmp_path):
 
 
 @pytest.mark.parametrize("targets", [y, np.c_[y, y**2]])
-@pytest.mark.parametrize("features", ["cos_sin", "random_phase"])
+@pytest.mark.parametrize("features", FEATURES)
 @pytest.mark.parametrize("before", [None, TableEncoder(), StandardScaler(), StandardScaler(with_mean=False)])
 def test_a_loaded_model_predicts_as_the_original(path, before, features, targets):
     model = make_pipeline(before, RFFRidge(33, features=features)).fit(5 + 3 * X, targets)

@@ -45,9 +45,9 @@ void bind_with_pickling(py::module_& module, const char* name, const std::array<
 }
 
 void bind_options(py::module_& module) {
-  py::enum_<Features>(module, "Features")
-      .value("cos_sin", Features::cos_sin)
-      .value("random_phase", Features::random_phase);
+  py::enum_<Features> features(module, "Features");
+  for (std::size_t at = 0; at < kFeatureNames.size(); ++at)
+    features.value(kFeatureNames[at], static_cast<Features>(at));
   py::enum_<Method>(module, "Method")
       .value("auto", Method::automatic)
       .value("cholesky", Method::cholesky)
@@ -177,7 +177,8 @@ void bind_problem(py::module_& module) {
       "draw_probes",
       [](Features features, const MatrixView& x, const MatrixView& at) {
         const Call call;
-        const ProbeDraw draw(family_of(features), Points(x.transpose()));
+        const Family& family = family_of(features);
+        const ProbeDraw draw(family, Points(x.transpose(), family.bias(x.cols())));
         return std::pair(draw.features(Points(at.transpose())), draw.importance);
       },
       "The features at `at`, and the weights, of the probes that the check draws for the points x; for the reference.");

@@ -87,7 +87,8 @@ void compare_engines_and_models(Index n, Features features, bool intercept) {
 
 TEST_CASE("the engines agree, and a trial is a fit") {
   for (const Index n : {1, 2, 41, 345}) {
-    for (const Features features : {Features::cos_sin, Features::random_phase}) {
+    for (const Features features :
+         {Features::cos_sin, Features::random_phase, Features::relu, Features::sign, Features::erf}) {
       for (const bool intercept : {false, true}) compare_engines_and_models(n, features, intercept);
     }
   }

@@ -44,11 +44,20 @@ class Features:
       cos_sin
 
       random_phase
+
+      relu
+
+      sign
+
+      erf
     """
 
     __members__: typing.ClassVar[dict[str, Features]]
     cos_sin: typing.ClassVar[Features]
+    erf: typing.ClassVar[Features]
     random_phase: typing.ClassVar[Features]
+    relu: typing.ClassVar[Features]
+    sign: typing.ClassVar[Features]
     @typing.overload
     def __eq__(self, other: Features) -> bool: ...
     @typing.overload

@@ -19,6 +19,17 @@ def kernels(X: Array, X2: Array) -> Array:
     return np.array([envelope * np.cosh(X @ X2.T), envelope * np.sinh(X @ X2.T)])
 
 
+def activation_kernel(X: Array, features: str) -> Array:
+    """Not in the paper: the kernel of σ(wᵀx + b) for a Gaussian b (Williams, 1997; Cho and Saul, 2009)."""
+    covariance = X @ X.T + (1 / X.shape[1] if features == "relu" else 1)
+    variance = np.diag(covariance) + (0.5 if features == "erf" else 0)
+    deviations = np.sqrt(np.outer(variance, variance))
+    rho = np.clip(covariance / deviations, -1, 1)
+    if features == "relu":
+        return np.asarray(deviations / np.pi * (np.sqrt(1 - rho**2) + rho * np.arccos(-rho)))
+    return np.asarray(2 / np.pi * np.arcsin(rho))
+
+
 def fixed_point(K: Array, N: float, lam: float, rtol: float = 1e-12) -> tuple[Array, Array]:
     """Theorem 1: δ and Q̄, by iterating (9)."""
     n, delta = K.shape[1], np.ones(2)
@@ -73,9 +84,11 @@ def forecast(
 
     # The variants change only the kernels and the targets that go in.
     both = np.vstack([x, x_hat]) - (share @ x if center else 0)
-    joint = kernels(both, both)
-    if features == "random_phase":
-        joint[:] = joint.mean(axis=0)
+    if features == "cos_sin":
+        joint = kernels(both, both)
+    else:
+        whole = kernels(both, both).sum(axis=0) if features == "random_phase" else activation_kernel(both, features)
+        joint = np.array([whole, whole]) / 2 / (share @ np.diag(whole)[:n] if features == "relu" else 1)
     offset = share @ Y if fit_intercept else 0
     if fit_intercept:
         joint -= (joint[:, :, :n] @ share)[:, :, None]

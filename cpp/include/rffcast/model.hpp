@@ -5,8 +5,9 @@
 
 namespace rffcast {
 
-/// With θ_j = frequencies.row(j) · (x − center) + phases(j), the features are √(2/D) times
-/// cos θ_0, sin θ_0, cos θ_1, … (cos_sin) or cos θ_0, cos θ_1, … (random_phase), D = n_components in all.
+/// With θ_j = frequencies.row(j) · (x − center) + phases(j), the D = n_components features are √(2/D) times
+/// cos θ_0, sin θ_0, cos θ_1, … for cos_sin. Otherwise feature j is √(2/D) times cos θ_j (random_phase),
+/// max(θ_j, 0) (relu), sign θ_j/√2 (sign) or erf θ_j/√2 (erf).
 struct RFFCAST_API FeatureMap {
   Features features = Features::cos_sin;
   Index n_components = 0;

@@ -13,6 +13,9 @@ namespace rffcast {
 enum class Features : std::uint8_t {
   cos_sin,       ///< cos(wᵀx) and sin(wᵀx) for each frequency w, as in the paper
   random_phase,  ///< one cos(wᵀx + b) for each frequency, as in scikit-learn's RBFSampler
+  relu,          ///< max(wᵀx + b, 0) with a Gaussian b, scaled so that the mean of K(x, x) is one
+  sign,          ///< sign(wᵀx + b)
+  erf,           ///< erf(wᵀx + b)
 };
 
 /// Γ of the kernel exp(−(x − x′)ᵀ Γ (x − x′)): a number, a vector for its diagonal, or a positive semi-definite matrix.

@@ -53,7 +53,7 @@ ProbeDraw::ProbeDraw(const Family& family, const Points& points) : family_(famil
   omega_ = std::move(drawn.omega);
   importance = drawn.importance / kProbes;
   if (family.two_kernels()) return;
-  phases_ = family.draw_phases(random.child(2), kProbes);
+  phases_ = points.bias * family.draw_phases(random.child(2), kProbes);
   for (Index j = 0; j < kProbes; ++j) importance(partner(j)) *= drawn.importance(j);
 }
 

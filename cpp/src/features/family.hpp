@@ -9,11 +9,12 @@ namespace rffcast {
 
 /// Points in the paper's units, as columns, with their squared norms.
 struct Points {
-  explicit Points(Dense columns);
+  explicit Points(Dense columns, double bias = 1);
 
   Dense x;
   Column norm2;
   double largest_norm2;
+  double bias;  ///< the factor on b that goes with these units
 };
 
 /// K_cos and K_sin. A family of one feature for each frequency has its whole kernel in `cos`, and `sin` empty.
@@ -36,8 +37,14 @@ class Family {
   /// Whether σ is continuous. If not, a rounding error in wᵀx can change a feature by its whole size.
   [[nodiscard]] virtual bool smooth() const = 0;
 
+  /// Whether σ(cθ) = c σ(θ) for c > 0. Such features grow with the data, so a Kernel scales θ to a mean square of one.
+  [[nodiscard]] virtual bool homogeneous() const { return false; }
+
   /// b for each frequency. Fewer are a prefix of more.
   [[nodiscard]] virtual Column draw_phases(const Stream& random, Index count) const = 0;
+
+  /// The factor on b for points of p columns.
+  [[nodiscard]] virtual double bias(Index /*p*/) const { return 1; }
 
   /// Two features at each wᵀx: the pair, or else the feature and another that is distributed like it.
   /// `second` may be null, and either output may be `angles`.

@@ -1,5 +1,7 @@
 #include "features/feature_map.hpp"
 
+#include <utility>
+
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "base/require.hpp"
@@ -41,20 +43,24 @@ FeatureMap draw_standard(const Kernel& kernel, Index n_components, const Stream&
   return map;
 }
 
+FeatureMap in_given_units(FeatureMap map, const Kernel& kernel) {
+  kernel.bandwidth.map_frequencies(map.frequencies.transpose());
+  if (kernel.gain != 1) map.frequencies *= kernel.gain;
+  map.phases *= kernel.bias;
+  return map;
+}
+
 }  // namespace
 
 FeatureMap draw_features(const Kernel& kernel, Index n_components, std::uint64_t seed, Index trial) {
-  FeatureMap map = draw_standard(kernel, n_components, Stream(seed).child(trial));
-  kernel.bandwidth.map_frequencies(map.frequencies.transpose());
-  return map;
+  return in_given_units(draw_standard(kernel, n_components, Stream(seed).child(trial)), kernel);
 }
 
 FeatureMap draw_typical_features(const Kernel& kernel, Index n_components, std::uint64_t seed) {
   FeatureMap map = draw_standard(kernel, n_components, Stream(seed).child(0));
   Matrix& W = map.frequencies;
   W.array().rowwise() /= W.array().square().colwise().mean().sqrt().eval();
-  kernel.bandwidth.map_frequencies(W.transpose());
-  return map;
+  return in_given_units(std::move(map), kernel);
 }
 
 void evaluate(const FeatureMap& map, const ConstView& points, Span columns, View out) {

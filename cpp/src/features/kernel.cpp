@@ -1,6 +1,10 @@
 #include "features/kernel.hpp"
 
+#include <utility>
+
+#include "base/parallel.hpp"
 #include "base/require.hpp"
+#include "features/activations.hpp"
 #include "features/fourier.hpp"
 
 namespace rffcast {
@@ -11,6 +15,12 @@ const Family& family_of(Features features) {
       return cos_sin_family();
     case Features::random_phase:
       return random_phase_family();
+    case Features::relu:
+      return relu_family();
+    case Features::sign:
+      return sign_family();
+    case Features::erf:
+      return erf_family();
   }
   throw std::invalid_argument(text("features is ", static_cast<int>(features), ", but must be one of the Features"));
 }
@@ -19,12 +29,23 @@ Kernel::Kernel(const Samples& samples, const ModelOptions& model)
     : features(model.features),
       family(family_of(model.features)),
       bandwidth(model.gamma, samples.X.cols()),
-      center(model.center || family.ignores_shifts() ? samples.mean : Column::Zero(samples.X.cols()).eval()) {
+      center(model.center || family.ignores_shifts() ? samples.mean : Column::Zero(samples.X.cols()).eval()),
+      bias(family.bias(samples.X.cols())) {
   samples.require_scalable(bandwidth.largest_scale());
+  if (!family.homogeneous()) return;
+  Column norm2(samples.distinct);
+  parallel_for(cache_spans(samples.distinct, samples.X.cols()), [&](Span span) {
+    const Indices rows(samples.first.begin() + span.start, samples.first.begin() + span.end());
+    norm2.segment(span.start, span.size) = points(samples.X, rows).norm2;
+  });
+  gain = 1 / std::sqrt(square(bias) + samples.S.dot(norm2) / samples.total);
+  bias *= gain;
 }
 
 Points Kernel::points(const Samples::Rows& rows, const Indices& which) const {
-  return Points(bandwidth.map(centred_columns(rows, which, center)));
+  Dense x = bandwidth.map(centred_columns(rows, which, center));
+  if (gain != 1) x *= gain;
+  return Points(std::move(x), bias);
 }
 
 }  // namespace rffcast

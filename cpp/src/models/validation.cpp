@@ -11,18 +11,24 @@ namespace {
 constexpr Index kGradientRows = 2048;  // they give each entry of the mean within a few percent
 // Where little is learnt the best model is nearly the mean, whose gradients are noise. A freer one sees more.
 constexpr double kLargestGradientAlpha = 1;
+// Slopes are differences over this much of θ; for a jump, over this share of the spread of θ, which smooths it.
+constexpr double kSlopeStep = 1e-4, kJumpStep = 0.3;
 constexpr Index kOuterRows = 24;
 // The outer rows take turns in this many moves, each to a multiple of its distance from the centre.
 constexpr Index kStretches = 96;
 constexpr double kLeastStretch = 1.15, kLargestStretch = 5;
 
 /// Up to a factor. β is targets × D.
-Dense gradient_moments(const Samples& samples, const FeatureMap& map, const ConstView& beta, Gradients wanted) {
-  const Index p = samples.X.cols(), D = map.n_components, step = family_of(map.features).features_per_frequency();
-  // A difference over half a turn is the slope of a cosine, and a smoothed one of any other activation.
+Dense gradient_moments(const Samples& samples, const Kernel& kernel, const FeatureMap& map, const ConstView& beta,
+                       Gradients wanted) {
+  const Index p = samples.X.cols(), D = map.n_components, step = kernel.family.features_per_frequency();
+  const double reach =
+      kernel.family.smooth()
+          ? kSlopeStep
+          : kJumpStep * std::sqrt(samples.S.dot(kernel.points(samples.X, samples.first).norm2) / samples.total);
   FeatureMap ahead = map, behind = map;
-  ahead.phases.array() += kPi / 2;
-  behind.phases.array() -= kPi / 2;
+  ahead.phases.array() += reach;
+  behind.phases.array() -= reach;
   const Indices chosen = Stream(0).sample(samples.distinct, kGradientRows);
   return sum_over(split(length(chosen), 256), [&](Span span) {
     Indices rows(chosen.begin() + span.start, chosen.begin() + span.end());
@@ -92,7 +98,7 @@ Validation validate(const Samples& samples, const Folds& folds, const Kernel& ke
   if (gradients == Gradients::none) return result;
   const Index best = least_at((alphas.array() <= kLargestGradientAlpha * samples.weight_unit).select(errors, kNaN));
   result.gradients =
-      gradient_moments(samples, map, path.beta.middleRows(best * samples.targets, samples.targets), gradients);
+      gradient_moments(samples, kernel, map, path.beta.middleRows(best * samples.targets, samples.targets), gradients);
   return result;
 }
 

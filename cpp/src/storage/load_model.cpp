@@ -1,9 +1,11 @@
 // Reads the model file, as docs/models.md specifies it.
 #include <zlib.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/require.hpp"
+#include "features/kernel.hpp"
 #include "rffcast/storage.hpp"
 #include "storage/tensor_file.hpp"
 
@@ -29,8 +31,9 @@ std::string checksum(const TensorFile& file) {
 }
 
 Features features_named(const std::string& name) {
-  require(name == "cos_sin" || name == "random_phase", "its features are ", name);
-  return name == "cos_sin" ? Features::cos_sin : Features::random_phase;
+  const auto* found = std::find(kFeatureNames.begin(), kFeatureNames.end(), name);
+  require(found != kFeatureNames.end(), "its features are ", name);
+  return static_cast<Features>(found - kFeatureNames.begin());
 }
 
 SavedColumn column_of(const nlohmann::json& column, const std::filesystem::path& path) {

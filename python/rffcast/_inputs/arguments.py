@@ -11,7 +11,7 @@ from rffcast import _core
 from rffcast._inputs.arrays import Floats, as_labels, as_matrix, as_weights
 
 Gamma: TypeAlias = float | ArrayLike | Literal["scale"]
-Features: TypeAlias = Literal["cos_sin", "random_phase"]
+Features: TypeAlias = Literal["cos_sin", "random_phase", "relu", "sign", "erf"]
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 _Choice = TypeVar("_Choice")

@@ -75,7 +75,9 @@ class Sizer:
         A random phase takes one reduction, and the errors of cos-sin pairs are close to its own.
         """
         axes = Axes.of(None, curve.sizes, None, self.alphas[at.min() : at.max() + 1])
-        raw = problem.with_kernel(features="random_phase")._forecast(axes, _FORECAST_RTOL, "spectral", check=False)
+        if problem._core.data.model.features == _core.Features.cos_sin:
+            problem = problem.with_kernel(features="random_phase")
+        raw = problem._forecast(axes, _FORECAST_RTOL, "spectral", check=False)
         mse = raw.loo_mse[np.arange(len(at)), at - at.min()]
         if not np.isfinite(mse).all() or np.quantile(np.abs(mse - curve.mse) - _BORNE_OUT * mse, 0.75) > 0:
             return curve

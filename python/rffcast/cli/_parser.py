@@ -3,11 +3,12 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 import numpy as np
 
 from rffcast import __version__
+from rffcast._inputs.arguments import Features
 
 _MOST_IN_RANGE = 10_000
 
@@ -65,7 +66,7 @@ def _add_input(command: argparse.ArgumentParser) -> None:
     command.add_argument("--categorical", help="take their values for categories, even if they are numbers", **columns)
     command.add_argument("--keep", help="use these although they look like identifiers", **columns)
     command.add_argument("--groups", metavar="COLUMN", help="rows with the same value here are held out together")
-    command.add_argument("--features", choices=["cos_sin", "random_phase"], default="cos_sin")
+    command.add_argument("--features", choices=get_args(Features), default="cos_sin")
     command.add_argument("--no-intercept", dest="fit_intercept", action="store_false")
     command.add_argument("--random-state", type=int, default=0, metavar="SEED")
     command.add_argument(
