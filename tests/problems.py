@@ -22,6 +22,13 @@ def table(n=60, p=6, n_test=25, targets=None, seed=0, noise=0.2):
     return X[:n], y[:n], X[n:], y[n:]
 
 
+def labelled(n=60, classes=2, n_test=25, seed=0):
+    """The same with text for y: the largest of some noisy targets."""
+    X, y, X_test, y_test = table(n, 4, n_test, classes, seed)
+    names = np.array([f"class {k}" for k in range(classes)])
+    return X, names[y.argmax(axis=1)], X_test, names[y_test.argmax(axis=1)]
+
+
 def assert_same(found, expected, rtol=1e-5, atol=1e-13, names=None):
     found, expected = found.columns(), expected.columns()
     assert found.keys() == expected.keys()

@@ -97,21 +97,22 @@ void bind_results(py::module_& module) {
       .def_readonly("variance", &Pointwise::variance)
       .def_readonly("drift", &Pointwise::drift)
       .def_readonly("reliable", &Pointwise::reliable);
-  py::class_<Estimate, Grid>(module, "Estimate")
-      .def_readonly("mse", &Estimate::mse)
-      .def_readonly("mse_low", &Estimate::mse_low)
-      .def_readonly("mse_high", &Estimate::mse_high)
-      .def_readonly("error_rate", &Estimate::error_rate)
-      .def_readonly("error_rate_low", &Estimate::error_rate_low)
-      .def_readonly("error_rate_high", &Estimate::error_rate_high)
-      .def_readonly("train_mse", &Estimate::train_mse)
+  bind_fields(py::class_<Estimate, Grid>(module, "Estimate"), kEstimateFields)
       .def_property_readonly("source", [](const Estimate& estimate) -> Table<std::uint8_t> {
         return estimate.source.unaryExpr([](Source source) { return static_cast<std::uint8_t>(source); });
       });
   module.def("summarize", &summarize);
-  module.def("best", [](const MatrixView& error, const Table<bool>& reliable) {
-    const Best found = best(error, reliable);
-    return std::tuple(found.size, found.penalty, found.penalty_for_size);
+  py::class_<Best>(module, "Best")
+      .def_readonly("size", &Best::size)
+      .def_readonly("penalty", &Best::penalty)
+      .def_readonly("penalty_for_size", &Best::penalty_for_size);
+  module.def("best", &best);
+  module.def("best_estimate", [](const std::map<std::string, Matrix>& planes) {
+    Estimate estimate;
+    for (const auto& [name, member] : kEstimateFields) {
+      if (planes.count(name) > 0) estimate.*member = planes.at(name);
+    }
+    return estimate.best();
   });
 }
 

@@ -7,6 +7,7 @@ import numpy
 import numpy.typing
 
 __all__: list[str] = [
+    "Best",
     "Data",
     "Errors",
     "Estimate",
@@ -27,6 +28,7 @@ __all__: list[str] = [
     "Sizes",
     "Task",
     "best",
+    "best_estimate",
     "draw_probes",
     "fit",
     "kernels",
@@ -307,6 +309,14 @@ class Estimate(Grid):
     @property
     def train_mse(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
 
+class Best:
+    @property
+    def penalty(self) -> int: ...
+    @property
+    def penalty_for_size(self) -> list[int]: ...
+    @property
+    def size(self) -> int: ...
+
 class Data:
     @property
     def X(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
@@ -451,7 +461,11 @@ class Gradients:
 def best(
     arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
     arg1: typing.Annotated[numpy.typing.ArrayLike, numpy.bool, "[m, n]"],
-) -> tuple[int, int, list[int]]: ...
+    arg2: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+) -> Best: ...
+def best_estimate(
+    arg0: collections.abc.Mapping[str, typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"]],
+) -> Best: ...
 def draw_probes(
     arg0: Features,
     arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],

@@ -42,8 +42,9 @@ struct Best {
   bool reliable = true;  ///< false if no point is marked reliable, so that this one is not either
 };
 
-/// Unless `reliable` is empty, its points win over all others.
-RFFCAST_API Best best(const MatrixView& error, const Table<bool>& reliable = {});
+/// Unless `reliable` is empty, its points win over all others. Unless `error_rate` is empty, `mse` only breaks its
+/// ties.
+RFFCAST_API Best best(const MatrixView& mse, const Table<bool>& reliable = {}, const Matrix& error_rate = {});
 
 struct Forecast : Grid, Errors {
   Matrix test_bias2, test_variance;     ///< their sum is test_mse
@@ -56,7 +57,7 @@ struct Forecast : Grid, Errors {
   Table<bool> reliable;
   Info info;
 
-  [[nodiscard]] Best best() const { return rffcast::best(fresh_mse(), reliable); }
+  [[nodiscard]] Best best() const { return rffcast::best(fresh_mse(), reliable, fresh_error_rate()); }
 };
 
 /// Really trained models. The inherited errors are means over the trials.
@@ -77,13 +78,18 @@ enum class Source : std::uint8_t {
 /// The error on the test set, or else on rows left out, on average over the draw of the features.
 struct Estimate : Grid {
   Matrix mse, mse_low, mse_high;                       ///< beyond the pilot's reach the bounds are 0 and ∞
-  Matrix error_rate, error_rate_low, error_rate_high;  ///< of a classification
+  Matrix error_rate, error_rate_low, error_rate_high;  ///< of a classification; beyond reach the bounds are 0 and 1
   Matrix train_mse;
   Table<Source> source;
 
-  /// By the upper bound. If none is finite, by mse, and Best::reliable is false.
+  /// By the upper bound, of the error rate if there is one. If no point has bounds, by the error itself, and
+  /// Best::reliable is false.
   [[nodiscard]] Best best() const {
-    return rffcast::best(Matrix(mse_high.array().isFinite().select(mse_high, mse)), mse_high.array().isFinite());
+    const Table<bool> bounded = mse_high.array().isFinite();
+    const auto upper = [&](const Matrix& high, const Matrix& value) {
+      return value.size() > 0 ? Matrix(bounded.select(high, value)) : Matrix();
+    };
+    return rffcast::best(upper(mse_high, mse), bounded, upper(error_rate_high, error_rate));
   }
 };
 

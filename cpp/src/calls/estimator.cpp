@@ -13,6 +13,7 @@ constexpr double kProductFlops = 2.0 * 2048 * 2048 * 2048;  // the unit of the b
 
 constexpr double kForecastTolerance = 1e-3;  // far below the error of the theory
 constexpr double kForecastMargin = 0.03;     // to which a point's own reasons for doubt are added
+constexpr double kRateMarginGain = 2;        // an error rate moves by about this many times the share that the MSE does
 constexpr double kFlopsPerRow = 6e5;         // the time that a forecast spends on each given row that it leaves out
 
 constexpr Index kPilot = 2048, kSmallPilot = 512;
@@ -29,9 +30,9 @@ class Estimator {
         group_sizes_(samples_.tested() ? GroupSizes{} : group_sizes(samples_, *groups_)),
         budget_(options.budget * kProductFlops),
         open_(Table<bool>::Ones(grid.N.rows(), grid.N.cols())) {
-    for (Matrix* field : {&result_.mse, &result_.mse_low, &result_.mse_high, &result_.train_mse}) {
-      field->setConstant(open_.rows(), open_.cols(), kNaN);
-    }
+    result_.mse = result_.mse_low = result_.mse_high = result_.train_mse =
+        Matrix::Constant(open_.rows(), open_.cols(), kNaN);
+    if (samples_.classes > 0) result_.error_rate = result_.error_rate_low = result_.error_rate_high = result_.mse;
     result_.source.resizeLike(open_);
     static_cast<Grid&>(result_) = std::move(grid);
   }
@@ -49,12 +50,17 @@ class Estimator {
     options.rtol = kForecastTolerance;
     const Forecast f = forecaster.forecast(result_, folds, options);
     for_each_open([&](Index i, Index j) {
-      if (!f.reliable(i, j)) return;
+      if (!f.reliable(i, j) || (samples_.classes > 0 && f.fresh_error_rate().size() == 0)) return;
       const double mse = f.fresh_mse()(i, j);
       const double margin = std::isinf(f.N(i, j)) ? kForecastTolerance + f.numerical_error(i, j)
                                                   : kForecastMargin + f.drift(i, j) + f.dispersion(i, j) / 2 +
                                                         1 / (std::max(m, 1.0) * f.det_omega_inv(i, j));
-      put(i, j, Source::forecast, {mse, mse * std::exp(-margin), mse * std::exp(margin), f.train_mse(i, j)});
+      BoundedError error{Bounded::around(mse, margin, margin), f.train_mse(i, j)};
+      if (samples_.classes > 0) {
+        const double wider = kRateMarginGain * margin;
+        error.rate = Bounded::rate_around(f.fresh_error_rate()(i, j), 1 / real(judging_rows(samples_)), wider, wider);
+      }
+      put(i, j, Source::forecast, error);
     });
   }
 
@@ -62,7 +68,8 @@ class Estimator {
     if (!can_leave_out()) return;
     Wanted wanted;
     for_each_open([&](Index i, Index j) { wanted[whole_size(i)].insert(j); });
-    const auto found = errors_of_real_models(dataset_, kernel_, wanted, penalties, options_, budget_);
+    const double left_out = samples_.tested() ? 0 : group_sizes_.typical;
+    const auto found = errors_of_real_models(dataset_, kernel_, left_out, wanted, penalties, options_, budget_);
     for_each_open([&](Index i, Index j) {
       if (const auto errors = found.find(whole_size(i)); errors != found.end())
         put(i, j, Source::simulated, errors->second[j]);
@@ -76,10 +83,10 @@ class Estimator {
     Index D = kSmallPilot;
     while (D < kPilot && real(D) < kDrawsOfLargest * most) D *= 2;
     D = options_.pilot_components.value_or(D);
-    const PilotRows rows(samples_, *groups_, D, options_.seed);
+    const PilotRows rows(samples_, *groups_, group_sizes_.largest, D, options_.seed);
     const double growth = real(length(samples_.merged.members)) / real(length(rows.samples().merged.members));
     const auto smallest = static_cast<Index>(std::min(least, real(D)));
-    const Extrapolation law(fit_pilot(rows, kernel_, D, smallest, options_.seed), growth);
+    const Extrapolation law(fit_pilot(rows, kernel_, D, smallest, options_.seed), rows.samples(), growth);
     parallel_for(open_.rows(), [&](Index i) {
       const Column ridges = result_.alpha.row(i).transpose() / (samples_.total * samples_.weight_unit);
       const std::vector<BoundedError> errors = law.at(result_.n_components(i, 0), ridges);
@@ -105,12 +112,16 @@ class Estimator {
   }
 
   void put(Index i, Index j, Source source, const BoundedError& error) {
-    result_.mse(i, j) = error.mse;
-    result_.mse_low(i, j) = error.low;
-    result_.mse_high(i, j) = error.high;
+    result_.mse(i, j) = error.mse.value;
+    result_.mse_low(i, j) = error.mse.low;
+    result_.mse_high(i, j) = error.mse.high;
     result_.train_mse(i, j) = error.train;
     result_.source(i, j) = source;
     open_(i, j) = false;
+    if (samples_.classes == 0) return;
+    result_.error_rate(i, j) = error.rate.value;
+    result_.error_rate_low(i, j) = error.rate.low;
+    result_.error_rate_high(i, j) = error.rate.high;
   }
 
   const Dataset& dataset_;
@@ -135,7 +146,7 @@ Estimate estimate(const Dataset& dataset, const Kernel& kernel, Forecaster& fore
   require(options.budget >= 0, "budget is ", options.budget, ", but must not be negative");
   require(samples.tested() || samples.merged.members.size() > 1,
           "X has 1 row of positive weight, but with no test set estimate needs at least 2, to leave one out");
-  Estimator estimator(dataset, kernel, make_grid(sizes, penalties, samples.n, 24), options);
+  Estimator estimator(dataset, kernel, make_grid(sizes, penalties, samples.n, 32), options);
   estimator.by_forecast(forecaster);
   estimator.by_simulation(penalties);
   estimator.by_pilot();

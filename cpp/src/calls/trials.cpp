@@ -21,7 +21,8 @@ struct Trials {
   std::vector<BoundedError> errors;
   Eigen::ArrayXd noise;  // the relative standard error at each penalty
 
-  void sum_up() {
+  /// `rows` judge each trial.
+  void sum_up(double rows) {
     const Simulation summary = summarize({}, all);
     const Eigen::ArrayXd mse = summary.test_mse.row(0);
     noise = summary.standard_error.test_mse.row(0).transpose().array() / (mse + 1e-300);
@@ -32,8 +33,13 @@ struct Trials {
     for (Index j = 0; j < mse.size(); ++j) {
       const double deviation = length(all) > 1 ? few * std::max(noise(j), at_best) : kInf;
       const double margin = kStandardErrors * deviation;
-      errors.push_back({mse(j), mse(j) * std::exp(-margin), mse(j) * std::exp(margin * (1 + kSkew * deviation)),
-                        summary.train_mse(0, j)});
+      errors.push_back({Bounded::around(mse(j), margin, margin * (1 + kSkew * deviation)), summary.train_mse(0, j)});
+      if (summary.test_error_rate.size() == 0) continue;
+      // A few counts can agree by chance, so the spread is at least that of one more wrong row in one of the trials.
+      const double rate = summary.test_error_rate(0, j), least = 1 / rows;
+      const double spread = std::hypot(summary.standard_error.test_error_rate(0, j), least / real(length(all)));
+      const double width = length(all) > 1 ? kStandardErrors * few * spread / (rate + least) : kInf;
+      errors.back().rate = Bounded::rate_around(rate, least, width, width);
     }
   }
 };
@@ -41,10 +47,10 @@ struct Trials {
 }  // namespace
 
 std::map<double, std::vector<BoundedError>> errors_of_real_models(const Dataset& dataset, const Kernel& kernel,
-                                                                  const Wanted& wanted, const Penalties& penalties,
+                                                                  double left_out, const Wanted& wanted,
+                                                                  const Penalties& penalties,
                                                                   const EstimateOptions& options, double budget) {
   const Samples& samples = dataset.samples;
-  const double left_out = samples.tested() ? 0 : group_sizes(samples, *dataset.fresh_groups()).typical;
   const auto flops = [&](const std::vector<double>& sizes) {
     return trial_flops(samples, left_out, sizes, length(penalties.values));
   };
@@ -72,9 +78,11 @@ std::map<double, std::vector<BoundedError>> errors_of_real_models(const Dataset&
     std::vector<double> uncertain;
     for (Index s = 0; s < length(sizes); ++s) {
       Trials& own = trials[sizes[s]];
-      for (const Errors& trial : batch.trials)
+      for (const Errors& trial : batch.trials) {
         own.all.push_back({trial.train_mse.row(s), trial.fresh_mse().row(s), {}, {}, {}});
-      own.sum_up();
+        if (samples.classes > 0) own.all.back().test_error_rate = trial.fresh_error_rate().row(s);
+      }
+      own.sum_up(real(judging_rows(samples)));
       const std::set<Index>& points = wanted.at(sizes[s]);
       if (std::any_of(points.begin(), points.end(), [&](Index j) { return own.noise(j) > kEnoughPrecision; })) {
         uncertain.push_back(sizes[s]);

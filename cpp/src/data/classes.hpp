@@ -20,7 +20,12 @@ template <class Scores>
 Index predicted_class(const Scores& scores) {
   if (scores.size() == 1) return scores(0) > 0 ? 1 : 0;
   Index best = 0;
-  for (Index k = 1; k < scores.size(); ++k) best = scores(k) > scores(best) ? k : best;
+  double most = scores(0);
+  for (Index k = 1; k < scores.size(); ++k) {
+    const double score = scores(k);
+    best = score > most ? k : best;
+    most = std::max(most, score);
+  }
   return best;
 }
 

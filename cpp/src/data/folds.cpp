@@ -44,14 +44,14 @@ Folds::Folds(const Samples& samples, const Partition& by_group)
                         " distinct rows under one label, but forecast and simulate leave out at most ", kLargestBundle,
                         " at once: use estimate, or give a test set"));
   }
-  const Partition rows_of = find_parts(samples, by_group);
-  Indices group_of(rows_of.sets()), order;
-  for (Index part = 0; part < rows_of.sets(); ++part) group_of[part] = by_group.set_of[rows_of.items(part)[0]];
+  rows_of_ = find_parts(samples, by_group);
+  Indices group_of(rows_of_.sets()), order;
+  for (Index part = 0; part < rows_of_.sets(); ++part) group_of[part] = by_group.set_of[rows_of_.items(part)[0]];
   const Partition parts_of(group_of);
-  for (Index part = 0; part < rows_of.sets(); ++part) {
+  for (Index part = 0; part < rows_of_.sets(); ++part) {
     if (parts_of.size(parts_of.set_of[part]) > 1) continue;
     order.push_back(part);
-    ++lone_start_[samples.merged.set_of[rows_of.items(part)[0]] + 1];
+    ++lone_start_[samples.merged.set_of[rows_of_.items(part)[0]] + 1];
   }
   std::partial_sum(lone_start_.begin(), lone_start_.end(), lone_start_.begin());
   for (Index group = 0; group < groups; ++group) {
@@ -63,8 +63,8 @@ Folds::Folds(const Samples& samples, const Partition& by_group)
 
   deviation.setZero(length(order), samples.targets);
   for (const Index part : order) {
-    const auto members = rows_of.items(part);
-    Part made{samples.merged.set_of[members[0]], group_of[part], 0, 0, 0};
+    const auto members = rows_of_.items(part);
+    Part made{samples.merged.set_of[members[0]], group_of[part], part, 0, 0, 0};
     auto mean = deviation.row(length(parts));
     const auto departure = [&](Index j) { return samples.y.row(j) - samples.y_merged.row(made.row); };
     for (const Index j : members) made.weight += samples.s(j);
@@ -89,6 +89,12 @@ Indices Folds::rows(const std::vector<Span>& batch) const {
   Indices result;
   for (Index part = batch.front().start; part < batch.back().end(); ++part) result.push_back(parts[part].row);
   return result;
+}
+
+double Folds::misses(Index part, Index predicted) const {
+  double weight = 0;
+  for (const Index j : rows_of_.items(parts[part].set)) weight += samples_.y_class[j] == predicted ? 0 : samples_.s(j);
+  return weight;
 }
 
 LeftOut Folds::leave_out(Index index, double mu, double Q_ii) const {

@@ -23,7 +23,7 @@ struct BundleLeftOut {
 class Folds {
  public:
   struct Part {
-    Index row, group;
+    Index row, group, set;
     double weight;
     double others;  ///< the share of the distinct row's weight that is not this part's
     double spread;  ///< Σ s ‖y − its mean‖² within the part
@@ -56,6 +56,14 @@ class Folds {
     return parts[part].weight * residual.squaredNorm() + parts[part].spread;
   }
 
+  /// The mean y of a part, with the offset. Less its residual, that is what the model predicts when it is left out.
+  [[nodiscard]] auto target(Index part) const {
+    return samples_.y_offset.transpose() + samples_.y_merged.row(parts[part].row) + deviation.row(part);
+  }
+
+  /// Σ s over the rows of a part that are not of this class.
+  [[nodiscard]] double misses(Index part, Index predicted) const;
+
   std::vector<Part> parts;    ///< the lone ones by distinct row, and then bundle by bundle
   Dense deviation;            ///< parts × targets: a part's mean y less that of its distinct row
   std::vector<Span> bundles;  ///< ranges of `parts`
@@ -64,6 +72,7 @@ class Folds {
 
  private:
   const Samples& samples_;
+  Partition rows_of_;  // the given rows, by Part::set
   Indices lone_start_;
 };
 

@@ -1,6 +1,7 @@
 #include "data/grid.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include "base/dense.hpp"
 #include "base/require.hpp"
@@ -38,14 +39,15 @@ Grid make_grid(const Sizes& sizes, const Penalties& penalties, Index n, double f
   return grid;
 }
 
-Best best(const MatrixView& error, const Table<bool>& reliable) {
+Best best(const MatrixView& mse, const Table<bool>& reliable, const Matrix& error_rate) {
   const auto doubtful = [&](Index i, Index j) { return reliable.size() > 0 && !reliable(i, j); };
-  const auto rank = [&](Index i, Index j) { return std::pair(doubtful(i, j), error(i, j)); };
+  const auto rate = [&](Index i, Index j) { return error_rate.size() > 0 ? error_rate(i, j) : 0; };
+  const auto rank = [&](Index i, Index j) { return std::tuple(doubtful(i, j), rate(i, j), mse(i, j)); };
   Best found;
-  for (Index i = 0; i < error.rows(); ++i) {
+  for (Index i = 0; i < mse.rows(); ++i) {
     Index least = -1;
-    for (Index j = 0; j < error.cols(); ++j) {
-      if (!std::isnan(error(i, j)) && (least < 0 || rank(i, j) < rank(i, least))) least = j;
+    for (Index j = 0; j < mse.cols(); ++j) {
+      if (!std::isnan(mse(i, j) + rate(i, j)) && (least < 0 || rank(i, j) < rank(i, least))) least = j;
     }
     found.penalty_for_size.push_back(least);
     if (least >= 0 && (found.size < 0 || rank(i, least) < rank(found.size, found.penalty))) {

@@ -7,15 +7,26 @@
 
 namespace rffcast {
 
+/// On rows that the models have not seen.
+struct FreshErrors {
+  Column mse, rate;  ///< the error rate is empty for a regression
+};
+
 struct TrainingErrors {
-  Column train, loo;  ///< loo is zero unless there are folds
+  Column train;
+  FreshErrors loo;  ///< zero unless there are folds
 };
 
 /// Unless it is null, `by_group` (groups × penalties) receives Σ s · the squared left-out error, averaged over targets.
 TrainingErrors training_errors(const Samples& samples, const Design& design, const RidgePath& path, const Folds* folds,
                                Dense* by_group = nullptr);
 
-/// Unless it is null, `by_row` (test rows × penalties) receives each squared error, averaged over targets.
-Column test_errors(const Samples& samples, const Design& test, const RidgePath& path, Dense* by_row = nullptr);
+/// Test rows × penalties.
+struct RowLosses {
+  Dense squares;  ///< averaged over the targets
+  Dense misses;   ///< 1 for a wrong class; no columns for a regression
+};
+
+FreshErrors test_errors(const Samples& samples, const Design& test, const RidgePath& path, RowLosses* by_row = nullptr);
 
 }  // namespace rffcast

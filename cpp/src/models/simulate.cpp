@@ -29,6 +29,9 @@ class Trial {
     errors_.train_mse.resizeLike(grid.N);
     if (test_.rows() > 0) errors_.test_mse.resizeLike(grid.N);
     if (folds != nullptr) errors_.loo_mse.resizeLike(grid.N);
+    if (samples.classes == 0) return;
+    errors_.test_error_rate.resizeLike(errors_.test_mse);
+    errors_.loo_error_rate.resizeLike(errors_.loo_mse);
   }
 
   Errors run(const std::function<void(double)>& advance) {
@@ -58,12 +61,16 @@ class Trial {
     const RidgePath path =
         solve_ridge(samples_, design_, std::move(equations), {alphas, folds_ != nullptr, kLeastRatioToScore});
     const TrainingErrors training = training_errors(samples_, design_, path, folds_);
-    const Column test = test_.rows() > 0 ? test_errors(samples_, test_, path) : Column();
-    for (const Index i : rows) {
-      errors_.train_mse.row(i) = training.train.transpose();
-      if (test_.rows() > 0) errors_.test_mse.row(i) = test.transpose();
-      if (folds_ != nullptr) errors_.loo_mse.row(i) = training.loo.transpose();
-    }
+    const FreshErrors test = test_.rows() > 0 ? test_errors(samples_, test_, path) : FreshErrors();
+    const auto put = [&](Matrix& field, const Column& values) {
+      if (field.size() == 0) return;
+      for (const Index i : rows) field.row(i) = values.transpose();
+    };
+    put(errors_.train_mse, training.train);
+    put(errors_.test_mse, test.mse);
+    put(errors_.test_error_rate, test.rate);
+    put(errors_.loo_mse, training.loo.mse);
+    put(errors_.loo_error_rate, training.loo.rate);
   }
 
   const Samples& samples_;
@@ -80,7 +87,7 @@ class Trial {
 Simulation simulate(const Samples& samples, const Kernel& kernel, const Folds* folds, const Sizes& sizes,
                     const Penalties& penalties, const SimulateOptions& options) {
   require(options.trials >= 1, "trials is ", options.trials, ", but must be at least 1");
-  Grid grid = make_grid(sizes, penalties, samples.n, 6 + 12 * real(options.trials));
+  Grid grid = make_grid(sizes, penalties, samples.n, 10 + 20 * real(options.trials));
   for (const double size : sizes.values) {
     require(std::fmod(size, sizes.are_components ? 1 : 0.5) == 0, sizes.are_components ? "n_components" : "N", " is ",
             size, ", but a real model needs a whole, finite number of features");

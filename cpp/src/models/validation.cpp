@@ -89,7 +89,7 @@ Validation validate(const Samples& samples, const Folds& folds, const Kernel& ke
   const RidgePath path = solve_ridge(samples, design, GramBuilder(samples, design, {D}, [](double) {}).next(),
                                      {alphas / samples.weight_unit, true, kLeastRatioToScore});
   Validation result;
-  const Column errors = training_errors(samples, design, path, &folds, &result.losses).loo;
+  const Column errors = training_errors(samples, design, path, &folds, &result.losses).loo.mse;
   result.losses /= samples.total;
   result.losses.rowwise() += 0 * errors.transpose();  // NaN where the error is
   const Column norm2 = path.beta.rowwise().squaredNorm() * real(D) / 2;

@@ -42,26 +42,29 @@ double spread_of(const Pilot& pilot, const ScalingLaw& law, Index at, Index l) {
 
 }  // namespace
 
-Extrapolation::Extrapolation(Pilot pilot, double growth)
+Extrapolation::Extrapolation(Pilot pilot, const Samples& samples, double growth)
     : pilot_(std::move(pilot)), law_(pilot_.trace), growth_(growth), log_alphas_(pilot_.alphas.array().log()) {
   const auto finite = [](double x) { return std::isnan(x) ? kLargestLog : std::clamp(x, -kLargestLog, kLargestLog); };
+  if (samples.classes > 0) rates_.emplace(pilot_, samples);
   for (Index at = length(pilot_.levels) - 1; at >= 0; --at) {
     const Level& level = pilot_.levels[at];
-    const Index best = least_at(level.error);
-    Eigen::Array3Xd table(3, log_alphas_.size());
+    const Index best = least_at(level.mse.error);
+    Eigen::Array3Xd table(3, log_alphas_.size()), knots(3, rates_ ? log_alphas_.size() : 0);
     for (Index l = table.cols() - 1; l >= 0; --l) {
       const double law = law_.at(pilot_.trace.n, real(level.D), pilot_.alphas(l)).error;
-      const double ratio = finite(std::log((level.error(l) + 1e-300) / law));
+      const double ratio = finite(std::log((level.mse.error(l) + 1e-300) / law));
       table(kRatio, l) = l < best ? table(kRatio, best) : ratio;
       table(kExcess, l) = ratio - table(kRatio, l);
-      table(kNoise, l) =
-          finite(std::hypot(spread_of(pilot_, law_, at, l) / std::sqrt(real(level.draws)), level.sampling(l)));
+      table(kNoise, l) = finite(std::hypot(spread_of(pilot_, law_, at, l) / std::sqrt(real(level.draws)),
+                                           level.mse.sampling(l) / (level.mse.error(l) + 1e-300)));
+      if (rates_) knots.col(l) = rates_->knot(level, l, law * std::exp(table(kRatio, l)));
     }
     // The noise is much the same at all alphas, so it must not make a worse one the safer.
     auto above_best = table.row(kNoise).tail(table.cols() - best);
     above_best = above_best.max(table(kNoise, best));
     log_sizes_.push_back(std::log(real(level.D)));
     corrections_.push_back(std::move(table));
+    knots_.push_back(std::move(knots));
   }
 }
 
@@ -83,10 +86,10 @@ BoundedError Extrapolation::at(double D, double ridge, double least) const {
   const double log_alpha = std::log(ridge * pilot_.count);
   const Stencil<2> along_alpha(log_alphas_, std::clamp(log_alpha, log_alphas_(0), log_alphas_.maxCoeff()));
   const Stencil<2> along_size(log_sizes_, std::clamp(std::log(D), log_sizes_.front(), log_sizes_.back()));
-  const auto column = [&](Index l) {
-    return along_size.apply([&](Index k) -> Eigen::Array3d { return corrections_[k].col(l); });
+  const auto column = [&](const std::vector<Eigen::Array3Xd>& tables, Index l) {
+    return along_size.apply([&](Index k) -> Eigen::Array3d { return tables[k].col(l); });
   };
-  const Eigen::Array3d c = along_alpha.apply(column);
+  const Eigen::Array3d c = along_alpha.apply([&](Index l) { return column(corrections_, l); });
 
   const double doublings = std::clamp(std::log2(D / pilot_.trace.D), 0.0, kMostDoublings);
   const ScalingLaw::Point anchor = law_.at(pilot_.trace.n, std::min(D, pilot_.trace.D), ridge * pilot_.count);
@@ -101,15 +104,23 @@ BoundedError Extrapolation::at(double D, double ridge, double least) const {
   // More features give outlying rows more room to run wild, and more rows leave fewer of them alone.
   const double blow_up =
       std::max((1 + doublings) / std::sqrt(growth_) * c[kExcess], likeness * c[kExcess]) + kOverfitGain * overfit;
-  BoundedError result{error * std::exp(likeness * c[kExcess]),
-                      error * std::exp(std::min(c[kExcess], likeness * c[kExcess]) - margin - hope),
-                      error * std::exp(blow_up + margin), law.train};
-  const bool unsettled = log_alpha < log_alphas_(0) && (column(0) - column(1)).head<2>().abs().sum() > kSettled;
-  if (unsettled) result.high = kInf;
+  BoundedError result{{error * std::exp(likeness * c[kExcess]),
+                       error * std::exp(std::min(c[kExcess], likeness * c[kExcess]) - margin - hope),
+                       error * std::exp(blow_up + margin)},
+                      law.train};
+  if (rates_) {  // a row that runs wild is one wrong answer, however large its error
+    result.rate = rates_->at(along_alpha.apply([&](Index l) { return column(knots_, l); }),
+                             Bounded::around(error, margin + hope, margin + overfit));
+  }
+  const bool unsettled = log_alpha < log_alphas_(0) &&
+                         (column(corrections_, 0) - column(corrections_, 1)).head<2>().abs().sum() > kSettled;
+  if (unsettled || law.reach > kLargestReach) {
+    result.mse.high = kInf;
+    result.rate.high = 1;
+  }
   if (law.reach > kLargestReach) {
-    result.low = 0;
-    result.high = kInf;
-    if (std::isinf(D)) result.mse = result.train = kNaN;
+    result.mse.low = result.rate.low = 0;
+    if (std::isinf(D)) result.mse.value = result.rate.value = result.train = kNaN;
   }
   return result;
 }

@@ -1,18 +1,14 @@
 // The scaling law, corrected by the pilot's real errors, with bounds. docs/accuracy.md has the study behind them.
 #pragma once
 
-#include "pilot/fits.hpp"
+#include "pilot/error_rates.hpp"
 
 namespace rffcast {
 
-struct BoundedError {
-  double mse, low, high, train;
-};
-
 class Extrapolation {
  public:
-  /// To `growth` times the pilot's rows.
-  Extrapolation(Pilot pilot, double growth);
+  /// To `growth` times the pilot's rows, which are `samples`.
+  Extrapolation(Pilot pilot, const Samples& samples, double growth);
 
   /// A ridge is alpha over the total weight of the rows.
   [[nodiscard]] std::vector<BoundedError> at(double D, const Column& ridges) const;
@@ -27,6 +23,8 @@ class Extrapolation {
   Column log_alphas_;
   std::vector<double> log_sizes_;             // rising
   std::vector<Eigen::Array3Xd> corrections_;  // for each of those sizes: Corrections × alphas
+  std::optional<ErrorRates> rates_;
+  std::vector<Eigen::Array3Xd> knots_;  // of the rates, in the same order
 };
 
 }  // namespace rffcast

@@ -50,20 +50,25 @@ class Fitter {
 
   /// The draws of each level share the threads. The first level's one draw has them all, and leaves the trace.
   Level level(Index D, Index draws) {
-    Dense errors(alphas.size(), draws);
+    const Index count = alphas.size(), rates = samples_.classes > 0 ? count : 0;
+    Dense errors(count, draws), error_rates(rates, draws);
     const Dense losses = sum_over(split(draws, 1), [&](Span draw) {
-      auto [error, by_row] = fit(draw.start * D, D);
-      errors.col(draw.start) = error;
-      return by_row;
+      RowLosses by_row{Dense(0, count), Dense(0, rates)};
+      const FreshErrors fresh = fit(draw.start * D, D, by_row);
+      errors.col(draw.start) = fresh.mse;
+      error_rates.col(draw.start) = fresh.rate;
+      Dense both(by_row.squares.rows(), count + rates);
+      both << by_row.squares, by_row.misses;
+      return both;
     });
-    Level made{D, draws, errors.rowwise().mean(), {}, Column::Zero(alphas.size())};
+    const auto measured = [&](const Dense& by_draw, const ConstView& by_row) -> Measured {
+      if (rows_.folds() != nullptr) return {by_draw.rowwise().mean(), Column::Zero(by_draw.rows())};
+      return rows_.measure(by_row / real(draws));
+    };
     Eigen::ArrayXXd logs = (errors.array() + 1e-300).log();
     logs.colwise() -= logs.rowwise().mean().eval();
-    made.spread = (logs.square().rowwise().sum() / real(draws - 1)).sqrt();
-    if (rows_.folds() != nullptr) return made;
-    std::tie(made.error, made.sampling) = rows_.mean_and_error(losses / real(draws));
-    made.sampling.array() /= made.error.array() + 1e-300;
-    return made;
+    return {D, draws, measured(errors, losses.leftCols(count)), measured(error_rates, losses.rightCols(rates)),
+            (logs.square().rowwise().sum() / real(draws - 1)).sqrt()};
   }
 
  private:
@@ -78,8 +83,8 @@ class Fitter {
             whole_.mean.segment(first, D)};
   }
 
-  /// The error at each alpha and, if there are test rows, that of each.
-  std::pair<Column, Dense> fit(Index first, Index D) {
+  /// The errors at each alpha and, if there are test rows, those of each.
+  FreshErrors fit(Index first, Index D, RowLosses& by_row) {
     NormalEquations equations = block(first, D);
     Tridiagonal T(std::move(equations.G));
     if (D == whole_.D) trace = measure(samples_, equations, T);
@@ -87,10 +92,8 @@ class Fitter {
     const Column penalties = penalties_of(alphas, D);
     const RidgePath path =
         solve_with(reduction_solver(std::move(T), penalties), samples_, design, equations, penalties);
-    Dense by_row;
-    Column error = rows_.folds() != nullptr ? training_errors(samples_, design, path, rows_.folds()).loo
-                                            : test_errors(samples_, test_.from(first), path, &by_row);
-    return {std::move(error), std::move(by_row)};
+    return rows_.folds() != nullptr ? training_errors(samples_, design, path, rows_.folds()).loo
+                                    : test_errors(samples_, test_.from(first), path, &by_row);
   }
 
   const PilotRows& rows_;
@@ -115,7 +118,7 @@ Pilot fit_pilot(const PilotRows& rows, const Kernel& kernel, Index D, Index smal
   for (Index size = D; size >= kSmallestLevel; size = size / 4 * 2) {
     // Leaving rows out costs twice the Gram matrix for each draw.
     const Index draws = rows.folds() != nullptr ? std::max<Index>(D / size / 2, 1) : D / size;
-    pilot.levels.push_back({size, std::min(draws, kMostDraws), {}, {}, {}});
+    pilot.levels.push_back({size, std::min(draws, kMostDraws)});
     if (size <= smallest && length(pilot.levels) >= kFewestLevels) break;
   }
   const Index levels = length(pilot.levels);
@@ -127,6 +130,7 @@ Pilot fit_pilot(const PilotRows& rows, const Kernel& kernel, Index D, Index smal
   });
   const double count = real(copy_groups(samples, false).sets()), unit = samples.total / count;
   pilot.count = count;
+  pilot.judges = real(rows.judges());
   pilot.trace = std::move(fitter.trace);
   pilot.trace.n = std::max(count - (samples.intercept ? 1 : 0), 1.0);
   pilot.trace.alpha /= unit;

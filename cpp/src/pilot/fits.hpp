@@ -10,17 +10,17 @@
 
 namespace rffcast {
 
-/// The fits of one size, at each alpha of the pilot.
+/// The fits of one size.
 struct Level {
   Index D, draws;
-  Column error;     ///< the mean over the draws
-  Column spread;    ///< the standard deviation of its logarithm between the draws; NaN for one
-  Column sampling;  ///< its relative standard error from the choice of the judging rows
+  Measured mse = {}, rate = {};  ///< the error rate is empty for a regression
+  Column spread = {};            ///< the standard deviation of log mse between the draws; NaN for one
 };
 
 /// Its alphas are in the units of the trace, where a row with its copies has weight one.
 struct Pilot {
-  double count;  ///< of such rows
+  double count;   ///< of such rows
+  double judges;  ///< the rows that gave the errors
   RidgeTrace trace;
   Column alphas;              ///< rising
   std::vector<Level> levels;  ///< each half the size of the one before

@@ -37,12 +37,13 @@ Matrix gather(const Samples::Rows& X, const Indices& rows) {
 
 }  // namespace
 
-PilotRows::PilotRows(const Samples& all, const Partition& groups, Index D, std::uint64_t seed) : all_(all) {
+PilotRows::PilotRows(const Samples& all, const Partition& groups, Index largest_group, Index D, std::uint64_t seed)
+    : all_(all) {
   const Stream random = Stream(~seed);  // apart from the streams of the features
   const double width = 1 + real(all.X.cols()) / kWideColumns, rows = real(length(groups.members));
   const double training = std::max(kTrainingRows / width, real(kRowsPerFeature * D));
   const double judging = std::max(kJudgingRows / (width + real(all.targets - 1) / kTargetsPerCost), kFewestJudging);
-  if (!all.tested() && rows <= kJudgingRows && group_sizes(all, groups).largest <= kLargestLeftOut) {
+  if (!all.tested() && rows <= kJudgingRows && largest_group <= kLargestLeftOut) {
     folds_.emplace(all, groups);
     return;
   }
@@ -79,7 +80,7 @@ PilotRows::PilotRows(const Samples& all, const Partition& groups, Index D, std::
                 (all.tested() ? all.y_test : all.y)(test, Eigen::seqN(0, all.targets)), std::move(test_class));
 }
 
-std::pair<Column, Column> PilotRows::mean_and_error(const Dense& losses) const {
+Measured PilotRows::measure(const Dense& losses) const {
   const Column share = test_weights_ / test_weights_.sum(), mean = losses.transpose() * share;
   Column variance = Column::Zero(mean.size());
   for (Index l = 0; l < mean.size(); ++l) {

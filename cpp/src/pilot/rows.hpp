@@ -7,10 +7,16 @@
 
 namespace rffcast {
 
+/// One kind of error at each alpha of the pilot.
+struct Measured {
+  Column error;     ///< the mean over the draws
+  Column sampling;  ///< its standard error from the choice of the judging rows
+};
+
 class PilotRows {
  public:
   /// `groups` are left out together; with a test set they only keep copies together in the sample.
-  PilotRows(const Samples& all, const Partition& groups, Index D, std::uint64_t seed);
+  PilotRows(const Samples& all, const Partition& groups, Index largest_group, Index D, std::uint64_t seed);
   PilotRows(const PilotRows&) = delete;
   PilotRows& operator=(const PilotRows&) = delete;
 
@@ -18,9 +24,12 @@ class PilotRows {
   [[nodiscard]] const Samples& samples() const { return some_ ? *some_ : all_; }
   [[nodiscard]] const Folds* folds() const { return folds_ ? &*folds_ : nullptr; }
 
+  /// How many rows judge.
+  [[nodiscard]] Index judges() const { return folds_ ? length(all_.merged.members) : test_weights_.size(); }
+
   /// From losses of the test rows (rows × penalties): their weighted mean, and its standard error as a stand-in for the
   /// mean over all the rows that these were drawn from.
-  [[nodiscard]] std::pair<Column, Column> mean_and_error(const Dense& losses) const;
+  [[nodiscard]] Measured measure(const Dense& losses) const;
 
  private:
   const Samples& all_;

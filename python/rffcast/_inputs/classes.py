@@ -6,6 +6,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from rffcast._inputs.arrays import Floats, as_matrix
+
 Task: TypeAlias = Literal["regression", "classification"]
 Labels: TypeAlias = NDArray[Any]
 
@@ -76,3 +78,13 @@ def holds_labels(y: Any) -> bool:
     if values.dtype == object:
         return all(isinstance(value, str | bytes | bool | np.bool_) or _is_missing(value) for value in values.flat)
     return values.dtype.kind in "bUST"
+
+
+def as_targets(y: Any) -> Floats:
+    """rows × targets, for a regression."""
+    try:
+        return as_matrix(y, "y", vector=True)
+    except ValueError as error:
+        if "finite real number" in str(error) and holds_labels(y):
+            raise ValueError(f"{error}. If y holds classes, give task='classification'") from None
+        raise

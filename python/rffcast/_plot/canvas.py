@@ -13,7 +13,15 @@ from rffcast._runtime.optional import need
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NAMES = {"mse": "estimated", "train_mse": "training", "test_mse": "test", "loo_mse": "leave-one-out", "lam": "λ"}
+# What the start and the end of the name of an error say.
+ROWS = {
+    "test_": "test",
+    "loo_": "leave-one-out",
+    "train_": "training",
+    "": "estimated",
+}
+MEASURES = {"mse": "mean squared error", "error_rate": "error rate"}
+NAMES = {"lam": "λ"} | {rows + measure: name for rows, name in ROWS.items() for measure in MEASURES}
 
 
 class Planes(NamedTuple):
@@ -22,7 +30,12 @@ class Planes(NamedTuple):
     fields: dict[str, NDArray[Any]]  # each sizes × penalties
     units: tuple[str, str]  # the names of the size and of the penalty
     headline: str  # the error to show where there is room for one
+    best_size: int  # the index of the one that best() takes, or -1
     best_penalties: NDArray[np.intp]  # for each size, the index of the one that best() takes, or -1
+
+    @property
+    def measure(self) -> str:
+        return next(measure for measure in MEASURES if self.headline.endswith(measure))
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
@@ -38,6 +51,10 @@ def label_axis(ax: Axes, which: str, name: str, values: Floats) -> None:
     if positive.size:
         getattr(ax, f"set_{which}scale")(**scale)
     getattr(ax, f"set_{which}label")(NAMES.get(name, name))
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
 
 
 def mark_threshold(ax: Axes, planes: Planes, n_components: int, color: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rffcast._inputs.arrays import Floats
-from rffcast._plot.canvas import NAMES, Planes, label_axis, mark_threshold
+from rffcast._plot.canvas import MEASURES, NAMES, ROWS, Planes, as_percent, label_axis, mark_threshold
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,9 +52,8 @@ def curves(ax: Axes, lead: Planes, simulation: Planes | None, threshold: int) ->
     sizes, penalties = lead.fields["N"].shape
     along, across = lead.units if sizes >= penalties else lead.units[::-1]
     several, bounded = min(sizes, penalties) > 1, "mse_high" in lead.fields
-    errors = (
-        [lead.headline] if several or bounded else [e for e in ("test_mse", "loo_mse", "train_mse") if e in lead.fields]
-    )
+    alike = [rows + lead.measure for rows in ROWS if rows + lead.measure in lead.fields]
+    errors = [lead.headline] if several or bounded else alike
     levels = np.unique(lead.fields[across]) if several else [None]
 
     keys = {}
@@ -64,7 +63,7 @@ def curves(ax: Axes, lead: Planes, simulation: Planes | None, threshold: int) ->
             line = _series(lead, along, across, level)
             ax.plot(line[along], line[error], color=color, label=label, marker="." if len(line[along]) == 1 else "")
             if bounded:
-                low, high = np.clip([line["mse_low"], line["mse_high"]], line[error] / 3, line[error] * 1e3)
+                low, high = np.clip([line[f"{error}_low"], line[f"{error}_high"]], line[error] / 3, line[error] * 1e3)
                 ax.fill_between(line[along], low, high, color=color, alpha=0.2, linewidth=0)
             for name, (points, style) in _marks(line).items():
                 ax.plot(line[along][points], line[error][points], color=color, linestyle="", **style)
@@ -85,5 +84,9 @@ def curves(ax: Axes, lead: Planes, simulation: Planes | None, threshold: int) ->
     if along == lead.units[0]:
         mark_threshold(ax, lead, threshold, "0.5")
     label_axis(ax, "x", along, lead.fields[along].ravel())
-    ax.set_ylabel(f"{NAMES[errors[0]]} mean squared error" if several else "mean squared error")
-    _fit_height(ax, lead.fields[errors[0]].ravel())
+    ax.set_ylabel(f"{NAMES[errors[0]]} {MEASURES[lead.measure]}" if several else MEASURES[lead.measure])
+    if lead.measure == "mse":
+        _fit_height(ax, lead.fields[errors[0]].ravel())
+    else:
+        ax.set_ylim(0, min(ax.get_ylim()[1], 1.3 * np.nanmax(lead.fields[errors[0]], initial=1e-3)))
+        as_percent(ax.yaxis)

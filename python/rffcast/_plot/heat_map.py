@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rffcast._inputs.arrays import Floats
-from rffcast._plot.canvas import NAMES, Planes, label_axis, mark_threshold
+from rffcast._plot.canvas import MEASURES, NAMES, Planes, as_percent, label_axis, mark_threshold
 from rffcast._runtime.optional import need
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 _KNEE = 0.1  # colours are even in the error up to this share above the least, and ever denser beyond
+_LEAST_RATE = 1e-4  # smaller error rates, and zero, take its colour
 _HATCHES = {"forecast not reliable": "//", "simulated": "..", "extrapolated": "\\\\"}
 
 
@@ -24,7 +25,7 @@ def _edges(centres: Floats, axis: Any) -> Any:
     return axis.get_transform().inverted().transform((scaled[1:] + scaled[:-1]) / 2)
 
 
-def _colours(ax: Axes, x: Floats, y: Floats, error: Any, label: str) -> None:
+def _colours(ax: Axes, x: Floats, y: Floats, error: Any, label: str) -> Any:
     """The peak is narrow and very high, so the scale is the logarithm of a logarithm: it shows the valley too."""
     least, most = (error.min(), max(error.max(), 1.01 * error.min())) if error.count() else (1, 10)
     stretch = (
@@ -34,7 +35,7 @@ def _colours(ax: Axes, x: Floats, y: Floats, error: Any, label: str) -> None:
     norm = need("matplotlib.colors", "plotting").FuncNorm(stretch, vmin=least, vmax=most)
     mesh = ax.pcolormesh(x, y, error.T, norm=norm, cmap="viridis")
     ticks = np.clip(norm.inverse(np.linspace(0, 1, 7)), least, most)
-    ax.figure.colorbar(mesh, ax=ax, ticks=ticks, format="%.3g", label=label)
+    return ax.figure.colorbar(mesh, ax=ax, ticks=ticks, format="%.3g", label=label)
 
 
 def _hatch(ax: Axes, x: Floats, y: Floats, marked: NDArray[np.bool_], label: str) -> None:
@@ -55,8 +56,11 @@ def heat_map(ax: Axes, result: Planes, threshold: int) -> None:
     label_axis(ax, "x", size_name, sizes)
     label_axis(ax, "y", penalty_name, penalties)
     x, y = _edges(sizes, ax.xaxis), _edges(penalties, ax.yaxis)
-    error = np.ma.masked_less_equal(np.ma.masked_invalid(fields[result.headline]), 0)
-    _colours(ax, x, y, error, f"{NAMES[result.headline]} mean squared error")
+    error, is_rate = np.ma.masked_invalid(fields[result.headline]), result.measure == "error_rate"
+    error = np.ma.maximum(error, _LEAST_RATE) if is_rate else np.ma.masked_less_equal(error, 0)
+    bar = _colours(ax, x, y, error, f"{NAMES[result.headline]} {MEASURES[result.measure]}")
+    if is_rate:
+        as_percent(bar.ax.yaxis)
 
     best = result.best_penalties[rows]
     ax.plot(sizes[best >= 0], result.fields[penalty_name][0, best[best >= 0]], color="tab:orange", label="best penalty")

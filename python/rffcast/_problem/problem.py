@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Any, Literal, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from rffcast import _core
@@ -10,6 +11,7 @@ from rffcast._inputs import arguments
 from rffcast._inputs.arguments import Features, Gamma, RandomState, flag, number, whole
 from rffcast._inputs.arrays import Floats, as_matrix, require_same_columns
 from rffcast._inputs.axes import Axes
+from rffcast._inputs.classes import Labels, Task, as_targets, codes_among, encode_labels
 from rffcast._problem import labels, warnings
 from rffcast._results import Estimate, Forecast, Pointwise, Simulation
 from rffcast._results.text import describe_gamma
@@ -31,9 +33,14 @@ class Problem:
         sample_weight: One weight for each training row.
         groups: A label for each training row. Rows of one label are left out together.
         center: False evaluates the theorems on X as given, which is further from real models.
+        task: "classification" takes y for labels of any type, and adds error rates to the results. As in
+            RidgeClassifier, each class is a target of ±1, and two classes share one.
 
     Every method takes the size as `N` (frequencies) or `n_components` (features, 2N), and the penalty as `lam`
     (the paper's λ) or `alpha` (scikit-learn's, nλ/N).
+
+    Attributes:
+        classes: The labels of a classification, rising; else None.
     """
 
     def __init__(
@@ -49,11 +56,18 @@ class Problem:
         sample_weight: Any = None,
         center: bool = True,
         groups: Any = None,
+        task: Task = "regression",
     ) -> None:
         if (X_test is None) != (y_test is None):
             raise ValueError(f"{'y_test' if y_test is None else 'X_test'} is None, but X_test and y_test go together")
-        rows, targets = as_matrix(X, "X"), as_matrix(y, "y", vector=True)
+        kind = arguments.choice(task, "task", _core.Task.__members__)
+        self.classes: Labels | None = None
+        if task == "classification":
+            self.classes, y = encode_labels(y)
+            y_test = None if y_test is None else _test_codes(self.classes, y_test)
+        rows, targets = as_matrix(X, "X"), as_targets(y)
         model = arguments.model_options(rows, gamma, features, fit_intercept, sample_weight, center, groups)
+        model.task = kind
         if X_test is None:
             self._core = _core.Problem(rows, targets, model)
             return
@@ -87,6 +101,7 @@ class Problem:
         """The same data under another bandwidth or feature map. It shares the copy, so it costs next to nothing."""
         data = self._core.data
         other = object.__new__(type(self))
+        other.classes = self.classes
         other._core = self._core.with_kernel(
             arguments.resolve_gamma(self.gamma if gamma is None else gamma, data.X, data.model.sample_weight),
             None if features is None else arguments.choice(features, "features", _core.Features.__members__),
@@ -228,23 +243,38 @@ class Problem:
             return self._core.resolvent(*Axes.of(N, n_components, lam, alpha).for_core(), show)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The constructor's arguments; kernels are rebuilt on demand."""
+        """The constructor's arguments and the classes; kernels are rebuilt on demand."""
         data = self._core.data
         state = {name: getattr(data, name) for name in ("X", "y", "X_test", "y_test") if getattr(data, name).size}
         options = {name: getattr(data.model, name) for name in ("fit_intercept", "sample_weight", "center")}
         groups = data.model.groups if data.model.groups.size else None
-        return state | options | {"gamma": self.gamma, "features": data.model.features.name, "groups": groups}
+        names = {"features": data.model.features.name, "task": data.model.task.name}
+        return state | options | names | {"gamma": self.gamma, "groups": groups, "classes": self.classes}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Problem.__init__(self, **state)
+        """y holds the numbers of the classes."""
+        Problem.__init__(self, **{name: value for name, value in state.items() if name != "classes"})
+        self.classes = state.get("classes")
 
     def __repr__(self) -> str:
         data = self._core.data
+        classes = "" if self.classes is None else f" in {len(self.classes)} classes"
         return (
-            f"Problem({len(data.X)} rows of {data.X.shape[1]} columns, {len(data.X_test)} test rows, "
+            f"Problem({len(data.X)} rows of {data.X.shape[1]} columns{classes}, {len(data.X_test)} test rows, "
             f"gamma={describe_gamma(self.gamma)}, features={data.model.features.name!r}, "
             f"fit_intercept={data.model.fit_intercept})"
         )
+
+
+def _test_codes(classes: Labels, y_test: Any) -> Labels:
+    """A label that training never saw is always predicted wrongly. If none is known, they are spelt another way."""
+    codes = codes_among(classes, y_test, "y_test")
+    if codes.size and (codes < 0).all():
+        raise ValueError(
+            f"y_test has labels like {np.ravel(y_test).tolist()[0]!r}, but some must be those of y, "
+            f"like {classes.tolist()[0]!r}"
+        )
+    return codes
 
 
 def _loo(loo: bool | None) -> bool | None:

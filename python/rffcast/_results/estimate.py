@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rffcast import _plot
+from rffcast import _core, _plot
 from rffcast._inputs.arrays import Floats
 from rffcast._results.grid import NOT_ON_GRID, GridResult
 from rffcast._results.simulation import Simulation
@@ -26,20 +26,24 @@ class Estimate(GridResult):
     mse: Floats
     mse_low: Floats
     mse_high: Floats
+    error_rate: Floats | None = None  # of a classification
+    error_rate_low: Floats | None = None
+    error_rate_high: Floats | None = None
     source: NDArray[np.str_]
-
-    _PRINTED = ("mse", "mse_low", "mse_high", "source")
 
     @property
     def _headline(self) -> str:
-        return "mse"
+        return "mse" if self.error_rate is None else "error_rate"
 
-    def _ranking(self, planes: dict[str, NDArray[Any]]) -> tuple[Floats, NDArray[np.bool_]]:
-        bounded = np.isfinite(planes["mse_high"])
-        return np.where(bounded, planes["mse_high"], planes["mse"]), bounded
+    @property
+    def _printed(self) -> tuple[str, ...]:
+        return (self._headline, f"{self._headline}_low", f"{self._headline}_high", "mse", "source")
+
+    def _rank(self, planes: dict[str, NDArray[Any]]) -> _core.Best:
+        return _core.best_estimate({name: values for name, values in planes.items() if name != "source"})
 
     def best(self) -> BestEstimate:
-        """The point of least upper bound; of least `mse` if none has one."""
+        """The point of least upper bound, of the error rate if there is one; of least error if none has bounds."""
         return BestEstimate(**self._best(Estimate))
 
     def plot(self, simulation: Simulation | None = None, ax: Axes | None = None) -> Axes:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rffcast import _plot
 from rffcast._inputs.arrays import Floats
-from rffcast._results.grid import NOT_ON_GRID, ErrorGrid
+from rffcast._results.grid import ERRORS, NOT_ON_GRID, ErrorGrid
 from rffcast._results.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -46,12 +46,17 @@ class Forecast(ErrorGrid):
     reliable: NDArray[np.bool_] | None
     info: Info = field(metadata=NOT_ON_GRID)
 
-    _PRINTED = ("train_mse", "test_mse", "test_bias2", "test_variance", "loo_mse", "reliable")
+    @property
+    def _printed(self) -> tuple[str, ...]:
+        if self._headline.endswith("error_rate"):
+            return (*ERRORS, "reliable")
+        return ("train_mse", "test_mse", "test_bias2", "test_variance", "loo_mse", "reliable")
 
     def best(self) -> Best:
         """The reliable point of least test error, or else of least leave-one-out error. A NaN never wins.
 
-        If no point is reliable it is the least of all, and its field `reliable` says so.
+        A classification goes by its error rate. If no point is reliable it is the least of all, and its field
+        `reliable` says so.
         """
         if self._headline == "train_mse":
             raise ValueError("loo is False and there is no test set, but best() needs one of the two errors")

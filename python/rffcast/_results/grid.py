@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from rffcast._runtime.optional import need
 if TYPE_CHECKING:
     import pandas as pd
 
-ERRORS = ("train_mse", "test_mse", "loo_mse")
+ERRORS = ("train_mse", "test_mse", "loo_mse", "test_error_rate", "loo_error_rate")
 NOT_ON_GRID = {"on_grid": False}
 
 
@@ -34,8 +34,6 @@ class GridResult(Frozen):
     units: tuple[str, str] = field(metadata=NOT_ON_GRID)  # the names that the size and the penalty were given under
     axes: tuple[str, ...] = field(metadata=NOT_ON_GRID)  # those of them that are axes of the fields
 
-    _PRINTED: ClassVar[tuple[str, ...]]
-
     @classmethod
     def _grid_fields(cls) -> Iterator[str]:
         return (item.name for item in fields(cls) if item.metadata.get("on_grid", True))
@@ -49,22 +47,26 @@ class GridResult(Frozen):
         """The name of the error that matters most."""
         raise NotImplementedError
 
-    def _ranking(self, planes: dict[str, NDArray[Any]]) -> tuple[Floats, NDArray[np.bool_]]:
-        """The error that ranks the points, and which of them win over all the others."""
-        return planes[self._headline], planes.get("reliable", np.empty((0, 0), bool))
+    @property
+    def _printed(self) -> tuple[str, ...]:
+        """The fields that a table shows, where they apply."""
+        raise NotImplementedError
+
+    def _rank(self, planes: dict[str, NDArray[Any]]) -> _core.Best:
+        raise NotImplementedError
 
     def _planes(self) -> _plot.Planes:
         shape = (len(self.N) if self.units[0] in self.axes else 1, -1)
         planes = {name: values.reshape(shape) for name, values in self.columns().items()}
-        return _plot.Planes(planes, self.units, self._headline, np.array(_core.best(*self._ranking(planes))[2]))
+        best = self._rank(planes)
+        return _plot.Planes(planes, self.units, self._headline, best.size, np.array(best.penalty_for_size))
 
     def _best(self, kind: type[GridResult], **more: Any) -> dict[str, Any]:
         """The fields at the best point, and `per_size`, a `kind`."""
-        planes = self._planes().fields
-        size, penalty, penalties = _core.best(*self._ranking(planes))
+        planes, _, _, size, penalties = self._planes()
         if size < 0:
             raise ValueError("every point is NaN, but best() needs one that is not: use larger penalties")
-        solved = np.flatnonzero(np.array(penalties) >= 0)
+        solved = np.flatnonzero(penalties >= 0)
 
         def at(rows: Any, columns: Any, axes: tuple[str, ...]) -> dict[str, Any]:
             picked = dict.fromkeys(self._grid_fields()) | {
@@ -72,7 +74,7 @@ class GridResult(Frozen):
             }
             return picked | {"units": self.units, "axes": axes} | more
 
-        return at(size, penalty, ()) | {"per_size": kind(**at(solved, np.take(penalties, solved), self.units[:1]))}
+        return at(size, penalties[size], ()) | {"per_size": kind(**at(solved, penalties[solved], self.units[:1]))}
 
     def to_frame(self) -> pd.DataFrame:
         """A pandas frame with one row for each point."""
@@ -80,7 +82,7 @@ class GridResult(Frozen):
 
     def _table(self, most_rows: int | None = 60) -> str:
         columns = self.columns()
-        return text.table({name: columns[name] for name in self.units + self._PRINTED if name in columns}, most_rows)
+        return text.table({name: columns[name] for name in self.units + self._printed if name in columns}, most_rows)
 
     def __repr__(self) -> str:
         return self._table()
@@ -92,7 +94,15 @@ class ErrorGrid(GridResult):
 
     test_mse: Floats | None
     loo_mse: Floats | None
+    test_error_rate: Floats | None = None  # of a classification
+    loo_error_rate: Floats | None = None
 
     @property
     def _headline(self) -> str:
-        return next(name for name in ("test_mse", "loo_mse", "train_mse") if getattr(self, name) is not None)
+        names = ("test_error_rate", "loo_error_rate", "test_mse", "loo_mse", "train_mse")
+        return next(name for name in names if getattr(self, name) is not None)
+
+    def _rank(self, planes: dict[str, NDArray[Any]]) -> _core.Best:
+        rows, absent = self._headline.partition("_")[0], np.empty((0, 0), bool)
+        reliable, rate = (planes.get(name, absent) for name in ("reliable", f"{rows}_error_rate"))
+        return _core.best(planes[f"{rows}_mse"], reliable, rate)

@@ -20,11 +20,18 @@ class Simulation(ErrorGrid):
     train_mse_stderr: Floats
     test_mse_stderr: Floats | None
     loo_mse_stderr: Floats | None
+    test_error_rate_stderr: Floats | None = None
+    loo_error_rate_stderr: Floats | None = None
     train_mse_trials: Floats = field(metadata=NOT_ON_GRID)
     test_mse_trials: Floats | None = field(metadata=NOT_ON_GRID)
     loo_mse_trials: Floats | None = field(metadata=NOT_ON_GRID)
+    test_error_rate_trials: Floats | None = field(default=None, metadata=NOT_ON_GRID)
+    loo_error_rate_trials: Floats | None = field(default=None, metadata=NOT_ON_GRID)
 
-    _PRINTED = tuple(name + suffix for name in ERRORS for suffix in ("", "_stderr"))
+    @property
+    def _printed(self) -> tuple[str, ...]:
+        measure = "error_rate" if self._headline.endswith("error_rate") else "mse"
+        return tuple(name + suffix for name in ERRORS for suffix in ("", "_stderr") if not suffix or measure in name)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Points with error bars, or a heat map for a plane."""
