@@ -108,3 +108,12 @@ def test_recommend_finds_the_columns_that_matter_and_its_error_holds(features):
     fresh = np.mean((r.to_estimator().fit(X[:600], y[:600]).predict(X[600:]) - y[600:]) ** 2)
     assert fresh < 2.5 * 0.2**2
     assert_allclose(r.expected_mse, fresh, rtol=0.25)
+
+
+def test_the_check_sees_that_few_features_bend_among_rows_that_lie_close_together(features):
+    problem = rffcast.Problem(*table(100, n_test=100), gamma=1e-8, features=features, fit_intercept=True)
+    grid = {"n_components": [15, 200, 1000], "alpha": [1e-9, 1e-4, 1e-2, 1]}
+    forecast, real = problem.forecast(**grid), problem.simulate(**grid, trials=40)
+    off = np.abs(forecast.test_mse - real.test_mse) - 2 * real.test_mse_stderr
+    assert forecast.reliable.any()
+    assert (off < 0.1 * real.test_mse)[forecast.reliable].all()

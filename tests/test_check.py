@@ -1,10 +1,12 @@
 """The values behind `reliable`, and that the verdict is a property of the point alone."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import rffcast
 from numpy.testing import assert_allclose
-from problems import COSINES, FEATURES, table
+from problems import ACTIVATIONS, COSINES, FEATURES, table
 from rffcast import _core, datasets, reference
 
 
@@ -13,9 +15,10 @@ def probes(features, x, at):
     return values.reshape(len(at), 2, -1), weights
 
 
-@pytest.mark.parametrize("features", FEATURES)
-def test_the_weighted_probes_stand_for_ordinary_frequencies(features):
-    X, *_ = table(40, p=3)
+@pytest.mark.parametrize(("features", "scale"), [*product(FEATURES, [1]), *product(ACTIVATIONS, [0.3])])
+def test_the_weighted_probes_stand_for_ordinary_frequencies(features, scale):
+    """At the smaller scale some of the biases are narrowed."""
+    X = scale * table(40, p=3)[0]
     values, weights = probes(features, X, X)
     expected = reference.kernels(X, X)
     if features != "cos_sin":

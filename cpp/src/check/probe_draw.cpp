@@ -15,6 +15,10 @@ constexpr Index kDirections = 16;  // of the data that probes are stretched in; 
 /// where S is the covariance of the data in its leading directions.
 constexpr std::array<double, 4> kStretch{0, 0, 4, 16};
 
+/// Where a Gaussian bias is wider than the data, only its rare small values put a feature's bend among the points.
+/// So this share of the probes takes a bias as narrow as the data.
+constexpr double kNarrowShare = 0.25;
+
 struct Frequencies {
   Dense omega;  // p × probes
   Column importance;
@@ -45,6 +49,18 @@ Frequencies draw_frequencies(const Points& points, const Stream& random) {
   return drawn;
 }
 
+/// Narrows some of the standard normal biases, and returns the importance of each.
+Column narrow_biases(const Points& points, const Stream& random, Column& biases) {
+  const double width = std::clamp(std::sqrt(points.norm2.mean()) / points.bias, kEps, 1.0);
+  Column importance(kProbes);
+  for (Index j = 0; j < kProbes; ++j) {
+    if (random.uniform(j) < kNarrowShare) biases(j) *= width;
+    const double ratio = std::exp((square(biases(j)) - square(biases(j) / width)) / 2) / width;
+    importance(j) = 1 / (1 + kNarrowShare * (ratio - 1));
+  }
+  return importance;
+}
+
 }  // namespace
 
 ProbeDraw::ProbeDraw(const Family& family, const Points& points) : family_(family), phases_(Column::Zero(kProbes)) {
@@ -53,8 +69,13 @@ ProbeDraw::ProbeDraw(const Family& family, const Points& points) : family_(famil
   omega_ = std::move(drawn.omega);
   importance = drawn.importance / kProbes;
   if (family.two_kernels()) return;
-  phases_ = points.bias * family.draw_phases(random.child(2), kProbes);
-  for (Index j = 0; j < kProbes; ++j) importance(partner(j)) *= drawn.importance(j);
+  phases_ = family.draw_phases(random.child(2), kProbes);
+  // A phase that hides every shift is uniform. The others are Gaussian.
+  if (!family.ignores_shifts()) drawn.importance.array() *= narrow_biases(points, random.child(4), phases_).array();
+  phases_ *= points.bias;
+  for (Index j = 0; j < kProbes; ++j) {
+    importance(partner(j)) = drawn.importance(partner(j)) / kProbes * drawn.importance(j);
+  }
 }
 
 Index ProbeDraw::partner(Index j) const {
