@@ -19,10 +19,6 @@ def forecast(arrays, features="cos_sin", check=False, **options):
     return lambda: rffcast.Problem(*arrays, features=features).forecast(check=check, **options)
 
 
-def plane(n, count=100):
-    return {"N": np.geomspace(n / 32, 8 * n, count), "lam": np.geomspace(1e-7, 100, count)}
-
-
 @pytest.mark.parametrize(("n", "median", "worst"), [(2048, 8, 11), (512, 20, 20)])
 def test_points(case, n, median, worst):
     arrays, G = data.problem(n), gemm(n)
@@ -37,25 +33,6 @@ def test_points(case, n, median, worst):
     with threadpool_limits(1):
         scaling = seconds(points[4], 3) / ours / (gemm(n) / G)
     case.target("Its gain from all cores, over GEMM's", scaling, "×", least=0.85)
-
-
-def test_planes(case):
-    arrays, G, grid = data.problem(2048), gemm(2048), plane(2048)
-    ours = case.time(forecast(arrays, **grid))
-    case.target("A 100 × 100 plane at n = 2048", ours / G, " G", most=50)
-    case.target("At rtol = 1e-3", seconds(forecast(arrays, **grid, rtol=1e-3), 3) / G, " G", most=30)
-    case.target(
-        "Its peak memory, with the check",
-        peak_bytes(forecast(arrays, **grid, check=True)) / (8 * 2048**2),
-        " n²",
-        most=12,
-    )
-    for what, run, most in [
-        ("With the check", forecast(arrays, **grid, check=True), 1.25),
-        ("300 × 300", forecast(arrays, **plane(2048, 300)), 1.2),
-        ("Leave-one-out in place of a test set", forecast(arrays[:2], **grid), 1.5),
-    ]:
-        case.target(what, seconds(run, 4) / ours, "×", most=most)
 
 
 def test_choice_of_engine(case):

@@ -41,6 +41,18 @@ def test_both_engines_on_an_order_that_the_blas_shares_among_its_threads(feature
             assert getattr(found, name) == pytest.approx(expected[name], rel=1e-6)
 
 
+@pytest.mark.parametrize("features", ["cos_sin", "random_phase"])
+@pytest.mark.parametrize(("columns", "noise"), [(8, 0.2), (2, 0)], ids=["compressed", "too singular to compress"])
+def test_many_test_rows_and_many_targets(features, columns, noise):
+    X, y, X_test, y_test = table(90, columns, n_test=1500, targets=30, noise=noise)
+    X_test[::100] = X[:15]
+    problem = rffcast.Problem(X, y, X_test, y_test, features=features, fit_intercept=True)
+    grid = {"N": [10, 45, 300], "alpha": [1e-5, 1e-2, 10], "check": False}
+    found = problem.forecast(**grid, method="spectral")
+    assert found.info.cholesky_points == 0
+    assert_same(found, problem.forecast(**grid, method="cholesky", rtol=1e-10), rtol=1e-6, atol=1e-14)
+
+
 def test_another_kernel_gives_what_a_new_problem_gives():
     problem = rffcast.Problem(*DATA["table"], fit_intercept=True, center=False)
     for change in ({"gamma": 2}, {"features": "random_phase"}, {"gamma": "scale"}):

@@ -55,6 +55,16 @@ def check(u: Array, B: Array, R: Array, e: Array, p: Array, share: Array, varian
     return p @ ((B - np.eye(2)) ** 2).sum(axis=(1, 2)) / 2, bias + variance * abs(kappa - 1).max()
 
 
+def error_rate(mean: Array, covariance: Array, Y: Array, share: Array, draws: int = 20_000) -> float:
+    """Not in the paper: how often Gaussian scores are not greatest at the +1 of Y, by plain Monte Carlo.
+
+    For rows i and classes t: the mean and Y are i × t, the covariance is i × t × t, and `share` weighs the rows.
+    """
+    random = np.random.default_rng(0)
+    scores = (random.multivariate_normal(*moments, draws) for moments in zip(mean, covariance, strict=True))
+    return float(share @ [np.mean(y[drawn.argmax(axis=1)] < 0) for y, drawn in zip(Y, scores, strict=True)])
+
+
 def forecast(
     X: ArrayLike,
     y: ArrayLike,
@@ -68,6 +78,7 @@ def forecast(
     fit_intercept: bool = False,
     sample_weight: ArrayLike | None = None,
     center: bool = True,
+    task: str = "regression",
     rtol: float = 1e-12,
     probes: tuple[Array, Array] | None = None,
 ) -> dict[str, Any]:
@@ -78,6 +89,8 @@ def forecast(
     """
     x, x_hat = np.sqrt(2 * gamma) * np.asarray(X, float), np.sqrt(2 * gamma) * np.asarray(X_test, float)
     n, n_hat = len(x), len(x_hat)
+    if task == "classification":
+        y, y_test = (np.where(np.asarray(labels)[:, None] == np.unique(y), 1, -1) for labels in (y, y_test))
     Y, Y_hat = np.asarray(y, float).reshape(n, -1), np.asarray(y_test, float).reshape(n_hat, -1)
     s = np.ones(n) if sample_weight is None else np.asarray(sample_weight, float)
     share, targets = s / s.sum(), Y.shape[1]
@@ -133,6 +146,15 @@ def forecast(
         "mean": mean,
         "resolvent": Q,
     }
+    if task == "classification":  # Theorem 3 for each row, and for each pair of targets
+        C = np.einsum("s,sr,rtu->stu", damping, inv(Omega_inv), Y.T @ QKQ @ Y)
+        Z = N / n * Phi_hat @ Q
+        theta = np.diagonal(K_hat_hat, axis1=1, axis2=2) - 2 * (Z * K_hat).sum(axis=2) + (Z @ K * Z).sum(axis=2)
+        covariance = N / n**2 * np.einsum("si,stu->itu", theta, C)
+        result["test_error_rate"] = error_rate(mean, covariance, Y_hat, np.full(n_hat, 1 / n_hat))
+        labels, gain = np.asarray(y, float), 1 / (root * Q_ii)
+        covariance = N / n**2 * np.einsum("sii,i,stu->itu", QKQ, gain**2, C)
+        result["loo_error_rate"] = error_rate(labels - gain[:, None] * (Q @ Y), covariance, labels, share)
     if probes is None:
         return result
 

@@ -9,7 +9,7 @@
 namespace rffcast {
 
 /// When a field applies.
-enum class Needs : std::uint8_t { nothing, test_set, loo, check };
+enum class Needs : std::uint8_t { nothing, test_set, loo, check, test_classes, loo_classes };
 
 struct ForecastField {
   const char* name;
@@ -29,6 +29,8 @@ inline const std::array kForecastFields{
     RFFCAST_FIELD(test_bias2, test_set, s.outcome.test_bias2),
     RFFCAST_FIELD(test_variance, test_set, s.outcome.test_variance),
     RFFCAST_FIELD(loo_mse, loo, s.outcome.loo_bias2 + s.outcome.loo_variance),
+    RFFCAST_FIELD(test_error_rate, test_classes, s.outcome.test_error_rate),
+    RFFCAST_FIELD(loo_error_rate, loo_classes, s.outcome.loo_error_rate),
     RFFCAST_FIELD(delta_cos, nothing, s.outcome.delta[kCos]),
     RFFCAST_FIELD(delta_sin, nothing, s.outcome.delta[kSin]),
     RFFCAST_FIELD(lam_delta_cos, nothing, s.outcome.lam_delta[kCos]),

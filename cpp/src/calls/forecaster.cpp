@@ -19,11 +19,14 @@ constexpr double kSingleTolerance = 1e-9;  // of pointwise and resolvent
 constexpr double kLeastAlpha = 1e-306, kLargestAlpha = 1e300;
 
 /// NaN in each field that applies.
-Forecast blank_forecast(Grid grid, bool tested, bool loo, bool check) {
+Forecast blank_forecast(Grid grid, const Samples& samples, bool loo, bool check) {
+  const bool tested = samples.tested(), classes = samples.classes > 0;
   Forecast result;
   for (const ForecastField& field : kForecastFields) {
     const bool applies = field.needs == Needs::nothing || (field.needs == Needs::test_set && tested) ||
-                         (field.needs == Needs::loo && loo) || (field.needs == Needs::check && check);
+                         (field.needs == Needs::loo && loo) || (field.needs == Needs::check && check) ||
+                         (field.needs == Needs::test_classes && tested && classes) ||
+                         (field.needs == Needs::loo_classes && loo && classes);
     if (applies) (result.*field.member).setConstant(grid.N.rows(), grid.N.cols(), kNaN);
   }
   result.reliable.setConstant(result.drift.rows(), result.drift.cols(), false);
@@ -136,7 +139,7 @@ double Forecaster::cost(const Grid& grid, const std::shared_ptr<const Folds>& fo
 
 Forecast Forecaster::forecast(Grid grid, const std::shared_ptr<const Folds>& folds, const ForecastOptions& options) {
   const Job job = make_job(grid, options.rtol, folds, options.check);
-  Forecast result = blank_forecast(std::move(grid), samples_.tested(), folds != nullptr, job.check);
+  Forecast result = blank_forecast(std::move(grid), samples_, folds != nullptr, job.check);
   result.info =
       run(job, options.method, [&](Index point, const Solution& solution) { write(solution, point, result); });
   return result;

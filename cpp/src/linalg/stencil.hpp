@@ -17,7 +17,10 @@ struct Stencil {
     for (Index i = 0; i < size; ++i) {
       weights[i] = 1;
       for (Index j = 0; j < size; ++j) {
-        if (j != i) weights[i] *= (x - knots[first + j]) / (knots[first + i] - knots[first + j]);
+        if (j == i) continue;
+        const double over = 1 / (knots[first + i] - knots[first + j]), factor = (x - knots[first + j]) * over;
+        slopes[i] = slopes[i] * factor + weights[i] * over;
+        weights[i] *= factor;
       }
     }
   }
@@ -31,7 +34,7 @@ struct Stencil {
   }
 
   Index size, first = 0;
-  std::array<double, Count> weights{};
+  std::array<double, Count> weights{}, slopes{};  ///< the slopes are the weights of the derivative
 };
 
 }  // namespace rffcast

@@ -14,6 +14,11 @@ void BlockKernels::combine(const Weights& weights, View out) const {
   }
 }
 
+Index count_cases(const Block& block) {
+  if (block.kind != Block::Kind::left_out) return length(block.rows);
+  return block.folds->lone({block.rows.front(), block.rows.back() + 1 - block.rows.front()}).size;
+}
+
 Index block_size(Index m) { return std::clamp<Index>(m / 4, 128, 512); }
 
 std::vector<Block> make_blocks(const Samples& samples, const Folds* folds) {
@@ -30,8 +35,8 @@ std::vector<Block> make_blocks(const Samples& samples, const Folds* folds) {
     }
   };
   add(Block::Kind::fresh, fresh);
-  add(Block::Kind::left_out, lone, folds);
   add(Block::Kind::seen, seen);
+  add(Block::Kind::left_out, lone, folds);
   if (folds == nullptr) return result;
   for (const std::vector<Span>& batch : folds->batches(block_size(samples.m))) {
     result.push_back({Block::Kind::bundled, folds->rows(batch), folds, batch});

@@ -33,10 +33,13 @@ struct BlockKernels {
   void combine(const Weights& weights, View out) const;
 };
 
+/// Its test rows, or its parts.
+Index count_cases(const Block& block);
+
 /// The rows of a block at most. Blocks of a quarter of the order keep products efficient and memory small.
 Index block_size(Index m);
 
-/// The test rows and, unless `folds` is null, the left-out rows.
+/// The test rows, fresh ones first, and then, unless `folds` is null, the left-out rows in the order of their parts.
 std::vector<Block> make_blocks(const Samples& samples, const Folds* folds);
 
 }  // namespace rffcast

@@ -12,6 +12,7 @@ inline constexpr double kLargestNumericalError = 1e-3;
 /// The results at one point, in the caller's units; all NaN until computed.
 struct Outcome {
   double train = kNaN, test_bias2 = kNaN, test_variance = kNaN, loo_bias2 = kNaN, loo_variance = kNaN;
+  double test_error_rate = kNaN, loo_error_rate = kNaN;  ///< of a classification; outcome() leaves them to ErrorRate
   Pair delta = Pair::Constant(kNaN), lam_delta = Pair::Constant(kNaN);
   double det_omega_inv = kNaN, effective_ridge = kNaN;
   double numerical_error = kInf;  ///< from rounding of the kernels, in any engine

@@ -31,13 +31,16 @@ class CholeskyEngine final : public Engine {
     const auto kernels = cache_.get();
     const Samples& samples = cache_.samples;
     const std::optional<Probes> probes = job.check ? std::optional(kernels->probes(job.folds.get())) : std::nullopt;
+    const std::vector<ErrorRate> rates = ErrorRate::all(samples, job.folds.get());
     std::atomic<Index> factorizations{0}, done{0};
     parallel_for(split(length(points), samples.m <= kLargestSideBySide ? kRun : length(points)), [&](Span run) {
       PointSolver solver(*kernels, make_blocks(samples, job.folds.get()), job.rtol);
       for (Index at = run.start; at < run.end(); ++at) {
         const GridPoint point = job.points[points[at]];
         Solution solution{solver.solve(point), {}, {}};
-        const Outcome& outcome = solution.outcome;
+        Outcome& outcome = solution.outcome;
+        for (const ErrorRate& rate : rates)
+          outcome.*rate.field = sound(outcome) ? solver.error_rate(rate, point) : kNaN;
         if (probes && sound(outcome)) {
           solution.verdict = judge(solver.fluctuation(*probes, outcome), outcome, point, kernels->constants,
                                    judged_folds(samples, job.folds.get()));

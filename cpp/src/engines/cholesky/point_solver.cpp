@@ -81,7 +81,8 @@ Outcome PointSolver::solve(GridPoint point) {
     return lost;
   }
   if (std::isfinite(point.N)) last_ = {point, root.state};
-  Outcome result = outcome(moments(), point, kernels_.constants);
+  moments_ = moments();
+  Outcome result = outcome(moments_, point, kernels_.constants);
   if (root.error > tolerance_) result.numerical_error = std::max(result.numerical_error, 2 * root.error);
   return result;
 }
@@ -95,7 +96,7 @@ Moments PointSolver::moments() {
   static_cast<Traces&>(moments) = precise().traces;
 
   // a and Z come from triangular solves: a product with the inverse would lose digits.
-  Dense a = kernels_.y;
+  Dense& a = a_ = kernels_.y;
   whiten_rows(a);
   solve_right(a, precise().L(), Op::N);
   moments.a2 = a.squaredNorm() / real(a.rows());
@@ -125,12 +126,13 @@ RowMoments PointSolver::row_moments(const Block& block, const Dense& a) const {
   BlockKernels block_kernels = kernels_.of(block);
   Dense& Z = block_kernels.K.cos;
   block_kernels.combine(weights, Z);
-  Dense xa = blas::product(Z, Op::N, a, Op::T);
+  const Dense xa = blas::product(Z, Op::N, a, Op::T);
   solve_right(Z, precise().L(), Op::T);
   const bool bundled = block.kind == Block::Kind::bundled;
-  Score share = bundled ? score_bundles(kernels_.samples, block, weights.mu, xa, Z, true) : Score{};
+  Cases cases(count_cases(block), a.rows());
+  Score share = bundled ? score_bundles(kernels_.samples, block, weights.mu, xa, Z, true, cases) : Score{};
   const Column form = row_dots(Z, Z);
-  if (!bundled) share = score(kernels_.samples, block, weights.mu, form, xa);
+  if (!bundled) share = score(kernels_.samples, block, weights.mu, form, xa, cases);
   solve_right(Z, precise().L(), Op::N);
   Column Z2 = row_dots(Z, Z);
 
@@ -148,7 +150,7 @@ RowMoments PointSolver::row_moments(const Block& block, const Dense& a) const {
   }
   Dense theta(Z.rows(), 2);
   theta << (sum - sin).cwiseMax(0.0), sin.cwiseMax(0.0);
-  return {std::move(share), std::move(xa), std::move(theta), std::move(Z2)};
+  return {std::move(share), std::move(cases), std::move(theta), std::move(Z2)};
 }
 
 void PointSolver::whiten_rows(Dense& X) const { whiten(X, precise().L()); }
@@ -157,6 +159,30 @@ Fluctuation PointSolver::fluctuation(const Probes& probes, const Outcome& outcom
   Dense stack = probes.stack(weights());
   whiten_rows(stack);
   return probes.fluctuations(probes.respond(stack, weights(), precise().traces.d.sum()), {outcome.load})[0];
+}
+
+double PointSolver::error_rate(const ErrorRate& rate, GridPoint point) const {
+  const auto form = [&](const ConstView& K, Index sigma) -> Dense {  // a A_σ aᵀ, from the lower triangle of K
+    Dense half = a_;
+    blas::trmm(half, K, Op::N);
+    half = weights().w[sigma] * blas::product(half - a_ * (K.diagonal() / 2).asDiagonal(), Op::N, a_, Op::T);
+    return half + half.transpose();
+  };
+  const Dense q_cos = form(kernels_.K_cos(), kCos);
+  const ErrorRate::Noise noise = rate.noise({q_cos, kernels_.two_kernels ? form(kernels_.K_sin(), kSin) : q_cos},
+                                            moments_, point, kernels_.constants);
+  const Pair c = variance_weights(moments_, moments_.q, point, kernels_.constants);
+  double sum = 0;
+  Span some;
+  for (const RowMoments& rows : rows_) {
+    some = {some.end(), length(rows.cases.row)};
+    if (some.start < rate.cases.start || some.end() > rate.cases.end()) continue;
+    const DenseOf<float> mean = rows.cases.mean.cast<float>();
+    const Eigen::ArrayXf deviation = Eigen::ArrayXf::NullaryExpr(
+        some.size, [&](Index at) { return static_cast<float>(std::sqrt(variance(c, rows.theta_of(at)))); });
+    sum += rate.share(noise, some, mean.data(), deviation.data());
+  }
+  return sum;
 }
 
 Pointwise PointSolver::pointwise(GridPoint point) const {
@@ -169,7 +195,7 @@ Pointwise PointSolver::pointwise(GridPoint point) const {
   result.mean.resize(samples.X_test.rows(), samples.targets);
   result.variance.resizeLike(result.mean);
   for (Index b = 0; b < length(blocks_); ++b) {
-    if (blocks_[b].folds == nullptr) predict_block(samples, blocks_[b], weights().mu, rows_[b], c, result);
+    if (blocks_[b].folds == nullptr) predict_block(samples, blocks_[b], rows_[b], c, result);
   }
   return result;
 }

@@ -5,6 +5,7 @@
 
 #include "check/probes.hpp"
 #include "engines/cholesky/factorization.hpp"
+#include "theory/error_rate.hpp"
 #include "theory/fixed_point.hpp"
 #include "theory/losses.hpp"
 #include "theory/outcome.hpp"
@@ -20,6 +21,7 @@ class PointSolver {
   Outcome solve(GridPoint point);
 
   [[nodiscard]] Fluctuation fluctuation(const Probes& probes, const Outcome& outcome) const;
+  [[nodiscard]] double error_rate(const ErrorRate& rate, GridPoint point) const;
   [[nodiscard]] Pointwise pointwise(GridPoint point) const;
 
   /// X L⁻ᵀ, and the weights of L Lᵀ = A_cos + A_sin + μI.
@@ -48,7 +50,9 @@ class PointSolver {
   std::optional<Neighbour> last_;
   Index factorizations_ = 0;
   std::vector<RowMoments> rows_;  // of each block
-  Dense q_;                       // targets × 2
+  Moments moments_;
+  Dense a_;  // targets × m
+  Dense q_;  // targets × 2
 };
 
 }  // namespace rffcast

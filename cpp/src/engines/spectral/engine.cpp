@@ -14,7 +14,7 @@ bool covers(const MomentInterpolant& kept, const Job& job, RidgeRange range) {
   const auto reaches = [&](const Slice& slice) {
     return (slice.axis.from_zero() || kept.range.low <= range.low) && RidgeAxis::level(range.high) < slice.axis.high();
   };
-  return (kept.folds == job.folds || !job.folds) && kept.range.order >= range.order && (kept.check || !job.check) &&
+  return (kept.folds == job.folds || !job.folds) && kept.range.rtol <= range.rtol && (kept.check || !job.check) &&
          std::all_of(kept.slices().begin(), kept.slices().end(), reaches);
 }
 
@@ -29,7 +29,7 @@ class SpectralEngine final : public Engine {
   }
 
   [[nodiscard]] Footprint memory(const Job& job) const override {
-    return {cache_.footprint(job.check) + SliceMaker::footprint(cache_.samples), real(cache_.samples.distinct)};
+    return {cache_.footprint(job.check) + SliceMaker::footprint(cache_.samples, job), real(cache_.samples.distinct)};
   }
 
   Leftover solve(const Job& job, const Indices& points, double price, const Sink& sink) override {

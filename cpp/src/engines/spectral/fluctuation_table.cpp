@@ -29,8 +29,7 @@ Fluctuation from_smooth(const SmoothFluctuation& smooth) {
   return {std::exp(smooth[4]), error, error * changes[0], error * square(changes[1]), changes.tail<2>()};
 }
 
-FluctuationTable::FluctuationTable(const Probes& probes, const Tridiagonal& T, double r, const RidgeAxis& axis,
-                                   const std::function<double(double mu)>& d) {
+FluctuationTable::FluctuationTable(const Probes& probes, const Band& B, double r, const RidgeAxis& axis) {
   const Index steps = 2 * Index{axis.high() - axis.low()};
   Column ridges = Column::Zero(steps + (axis.from_zero() ? 2 : 1));
   for (Index k = 0; k <= steps; ++k)
@@ -40,12 +39,13 @@ FluctuationTable::FluctuationTable(const Probes& probes, const Tridiagonal& T, d
   values_.resize(ridges.size());
 
   Dense stack = probes.stack(Weights({r, 0}));
-  T.rotate(stack);
-  const ShiftedTridiagonal shifted = T.shifted(ridges);
+  B.rotate(stack);
+  const ShiftedBand shifted = B.shifted(ridges);
+  const Column d = B.degrees_of_freedom(ridges);
   for (const Span pair : split(ridges.size(), 2)) {  // two at a time, as each holds a copy of the stack
     parallel_for(pair.size, [&](Index which) {
       const Index k = pair.start + which;
-      const Response response = probes.respond(shifted.whiten(stack, k), Weights({r, ridges(k)}), d(ridges(k)));
+      const Response response = probes.respond(shifted.whiten(stack, k), Weights({r, ridges(k)}), d(k));
       const std::vector<Fluctuation> found = probes.fluctuations(response, {kLoads.begin(), kLoads.end()});
       std::transform(found.begin(), found.end(), values_[k].begin(), to_smooth);
     });

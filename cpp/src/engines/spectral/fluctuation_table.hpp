@@ -6,7 +6,7 @@
 
 #include "check/probes.hpp"
 #include "engines/spectral/ridge_axis.hpp"
-#include "linalg/tridiagonal.hpp"
+#include "linalg/band.hpp"
 
 namespace rffcast {
 
@@ -16,9 +16,8 @@ Fluctuation from_smooth(const SmoothFluctuation& smooth);
 
 class FluctuationTable {
  public:
-  /// T reduces A_cos + A_sin at this r, and `d` gives tr(Q A) at any μ.
-  FluctuationTable(const Probes& probes, const Tridiagonal& T, double r, const RidgeAxis& axis,
-                   const std::function<double(double mu)>& d);
+  /// B reduces A_cos + A_sin at this r.
+  FluctuationTable(const Probes& probes, const Band& B, double r, const RidgeAxis& axis);
 
   [[nodiscard]] SmoothFluctuation at(double mu, double load) const;
 

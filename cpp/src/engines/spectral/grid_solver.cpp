@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kLargestRidge = 1e12;  // past it, Cholesky needs one step
 constexpr double kProbeSpacing = 0.4;   // of r: a parabola through such slices gives the check within a few percent
+constexpr double kScoreSpacing = 0.3;   // of r: a cubic through such slices gives the scores to four digits
 constexpr double kHopeless = 40;        // the shortfall of a point with no estimate
 constexpr double kLeastProgress = 0.4;  // in log error for each point: two more slices that gain less have met rounding
 constexpr Index kSurveyed = 24;         // sizes and penalties by which slices are chosen, the grid's edges among them
@@ -38,14 +39,16 @@ GridSolver::GridSolver(const DenseKernels& kernels, MomentInterpolant& interpola
     : kernels_(kernels),
       interpolant_(interpolant),
       job_(job),
-      rtol_(job.rtol < kNearRounding ? job.rtol / kRoundingSafety : job.rtol) {}
+      rtol_(job.rtol < kNearRounding ? job.rtol / kRoundingSafety : job.rtol),
+      rates_(ErrorRate::all(kernels.samples, job.folds.get())) {}
 
 RidgeRange GridSolver::range(const Job& job, const DenseKernels& kernels) {
   const Constants& constants = kernels.constants;
   // Slopes in μ amplify the error of the interpolation in μ, and slopes in r do so again.
-  const Index order = RidgeAxis::order_for(job.rtol * (kernels.two_kernels ? 1e-6 : 1e-3));
+  const double error = job.rtol * (kernels.two_kernels ? 1e-6 : 1e-3);
+  const double skeleton_error = job.rtol * (kernels.two_kernels ? 1e-5 : 1e-3);
   // alpha ≤ μ ≤ alpha + tr A/2N, as d ≤ tr A/μ.
-  RidgeRange range{kLargestRidge, constants.rounding, order};
+  RidgeRange range{kLargestRidge, constants.rounding, job.rtol, RidgeAxis::order_for(error), skeleton_error};
   for (const GridPoint& point : job.points) {
     range.low = std::min(range.low, point.alpha / 2);
     if (point.alpha < kLargestRidge) range.high = std::max(range.high, 4 * (point.alpha + constants.trace / point.N));
@@ -53,7 +56,7 @@ RidgeRange GridSolver::range(const Job& job, const DenseKernels& kernels) {
   return range;
 }
 
-void GridSolver::attempt(Index index, const Sink* sink, std::optional<Neighbour>& last, Pass& pass) const {
+std::optional<GridSolver::Solved> GridSolver::attempt(Index index, std::optional<Neighbour>& last, Pass& pass) const {
   const GridPoint point = job_.points[index];
   const Constants& constants = kernels_.constants;
   bool beyond = false;  // the search left the slices in r
@@ -69,6 +72,7 @@ void GridSolver::attempt(Index index, const Sink* sink, std::optional<Neighbour>
   const std::optional<MomentInterpolant::Estimate> estimate =
       root.stop == Stop::converged ? interpolant_.moments(root.state) : std::nullopt;
 
+  std::optional<Solved> solved;
   double error = kInf;
   bool spoilt = false;  // by this engine's own rounding
   if (estimate) {
@@ -90,27 +94,33 @@ void GridSolver::attempt(Index index, const Sink* sink, std::optional<Neighbour>
     const double limit = std::max(rtol_, std::min(result.numerical_error, kLoosestLimit));
     spoilt = add_own_rounding(result, rtol_);
     if (job_.rtol < kNearRounding && sound(result) && result.numerical_error > job_.rtol) spoilt = true;
-    if (error <= limit && !spoilt) {
-      Solution solution{result, {}, {}};
-      if (sink != nullptr && job_.check && sound(result)) {
-        const Fluctuation fluctuation = interpolant_.fluctuation(root.state, result.load);
-        solution.verdict =
-            judge(fluctuation, result, point, constants, judged_folds(kernels_.samples, job_.folds.get()));
-      }
-      if (sink != nullptr) (*sink)(index, std::move(solution));
-      error = 0;
-    }
+    if (error <= limit && !spoilt) solved = {index, root.state, estimate->moments, {result, {}, {}}};
   }
   const bool in_reach = estimate || beyond || length(interpolant_.slices()) < MomentInterpolant::kFewestSlices;
   if (in_reach) {
     pass.lowest = std::min(pass.lowest, root.state.r);
     pass.highest = std::max(pass.highest, root.state.r);
   }
-  if (error == 0) return;
+  if (solved) return solved;
   pass.unresolved.push_back(index);
-  if (!in_reach || spoilt || !kernels_.two_kernels) return;
+  if (!in_reach || spoilt || !kernels_.two_kernels) return std::nullopt;
   ++pass.improvable;
   pass.shortfall += error < kInf ? std::min(std::log(error / rtol_), kHopeless) : kHopeless;
+  return std::nullopt;
+}
+
+void GridSolver::deliver(std::vector<Solved>& solved, const Sink& sink) const {
+  std::vector<Unrated> unrated;
+  for (auto& [index, state, moments, solution] : solved) {
+    Outcome& result = solution.outcome;
+    if (!sound(result)) continue;
+    if (!rates_.empty()) unrated.push_back({job_.points[index], state, moments, &result});
+    if (!job_.check) continue;
+    solution.verdict = judge(interpolant_.fluctuation(state, result.load), result, job_.points[index],
+                             kernels_.constants, judged_folds(kernels_.samples, job_.folds.get()));
+  }
+  rate(interpolant_.score_tables(), rates_, kernels_.constants, unrated);
+  for (Solved& point : solved) sink(point.index, std::move(point.solution));
 }
 
 GridSolver::Pass GridSolver::pass(const Indices& points, const Sink* sink) const {
@@ -118,7 +128,11 @@ GridSolver::Pass GridSolver::pass(const Indices& points, const Sink* sink) const
   std::vector<Pass> parts(spans.size());
   parallel_for(length(spans), [&](Index s) {
     std::optional<Neighbour> last;
-    for (Index at = spans[s].start; at < spans[s].end(); ++at) attempt(points[at], sink, last, parts[s]);
+    std::vector<Solved> solved;
+    for (Index at = spans[s].start; at < spans[s].end(); ++at) {
+      if (std::optional<Solved> point = attempt(points[at], last, parts[s])) solved.push_back(std::move(*point));
+    }
+    if (sink != nullptr) deliver(solved, *sink);
   });
   Pass whole;
   for (const Pass& part : parts) {
@@ -150,15 +164,24 @@ std::vector<double> GridSolver::next_slices(const Pass& pass) const {
 
 void GridSolver::add_slices(const std::vector<double>& r) {
   if (!maker_) maker_.emplace(kernels_, interpolant_.folds.get(), interpolant_.range);
-  std::vector<const Probes*> probed(r.size(), nullptr);
+  std::vector<SliceOrder> orders;
+  std::vector<double> scored;
+  for (const auto& table : interpolant_.score_tables()) scored.push_back(table->r);
+  for (const double at : r) {
+    const auto near = [&](double other) { return std::abs(other - at) < kScoreSpacing; };
+    const bool few = length(scored) < MomentInterpolant::kFewestSlices;
+    orders.push_back(
+        {at, nullptr, kernels_.samples.classes > 0 && (few || std::none_of(scored.begin(), scored.end(), near))});
+    if (orders.back().scored) scored.push_back(at);
+  }
   for (Index i = 0; interpolant_.check && i < length(r); ++i) {
-    const bool beside_probed = i > 0 && probed[0] != nullptr && std::abs(r[i] - r[0]) < kProbeSpacing;
+    const bool beside_probed = i > 0 && orders[0].probes != nullptr && std::abs(r[i] - r[0]) < kProbeSpacing;
     const bool first_pair = interpolant_.slices().empty();  // it gives the slope, however narrow the range stays
     if (!first_pair && (beside_probed || interpolant_.distance_to_probed(r[i]) < kProbeSpacing)) continue;
     if (!probes_) probes_.emplace(kernels_.probes(job_.folds.get()));
-    probed[i] = &*probes_;
+    orders[i].probes = &*probes_;
   }
-  for (Slice& slice : maker_->make(r, probed)) interpolant_.add(std::move(slice));
+  for (Slice& slice : maker_->make(orders)) interpolant_.add(std::move(slice));
   report(1 - std::pow(0.85, length(interpolant_.slices())));
 }
 

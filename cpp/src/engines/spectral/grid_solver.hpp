@@ -29,8 +29,17 @@ class GridSolver {
     double shortfall = 0;                   ///< Σ log(error/rtol) over them
     double lowest = kInf, highest = -kInf;  ///< of r
   };
+  struct Solved {
+    Index index;
+    State state;
+    Moments moments;
+    Solution solution;
+  };
   [[nodiscard]] Pass pass(const Indices& points, const Sink* sink) const;
-  void attempt(Index index, const Sink* sink, std::optional<Neighbour>& last, Pass& pass) const;
+  [[nodiscard]] std::optional<Solved> attempt(Index index, std::optional<Neighbour>& last, Pass& pass) const;
+
+  /// Adds the verdicts and the error rates, and hands the solutions over.
+  void deliver(std::vector<Solved>& solved, const Sink& sink) const;
   [[nodiscard]] Indices survey(const Indices& points) const;
   void add_slices(const std::vector<double>& r);
   [[nodiscard]] std::vector<double> next_slices(const Pass& pass) const;
@@ -39,6 +48,7 @@ class GridSolver {
   MomentInterpolant& interpolant_;
   const Job& job_;
   double rtol_;
+  std::vector<ErrorRate> rates_;
   std::optional<SliceMaker> maker_;
   std::optional<Probes> probes_;
 };

@@ -77,6 +77,10 @@ void MomentInterpolant::add(Slice slice) {
     probed_r_.insert(probed_r_.begin() + at, slice.r);
     probed_.insert(probed_.begin() + at, *std::exchange(slice.check, std::nullopt));
   }
+  if (slice.scores) {
+    scored_.insert(std::find_if(scored_.begin(), scored_.end(), [&](const auto& table) { return table->r > slice.r; }),
+                   slice.scores);
+  }
   slices_.push_back(std::move(slice));
 }
 
@@ -85,7 +89,7 @@ bool MomentInterpolant::expand(State state, Series<Count>& series) const {
   const double margin = std::max(kLeastMargin, (highest_ - lowest_) / 2);
   if (state.r < lowest_ - margin || state.r > highest_ + margin) return false;
   const Index k = length(slices_);
-  const double position = std::log(state.mu) / std::log(RidgeAxis::kRatio);
+  const double position = RidgeAxis::position(state.mu);
   auto& c = series.coefficients;
   RidgeAxis::Basis basis;
   double basis_at = kNaN;

@@ -39,6 +39,9 @@ class MomentInterpolant {
   [[nodiscard]] Fluctuation fluctuation(State state, double load) const;
   [[nodiscard]] double distance_to_probed(double r) const;
 
+  /// Of the slices that have one, rising in r.
+  [[nodiscard]] const std::vector<std::shared_ptr<const ScoreTable>>& score_tables() const { return scored_; }
+
   /// The least and the greatest r of the slices.
   [[nodiscard]] double lowest() const { return lowest_; }
   [[nodiscard]] double highest() const { return highest_; }
@@ -57,6 +60,7 @@ class MomentInterpolant {
   std::vector<Slice> slices_;
   std::vector<double> probed_r_;  // rising
   std::vector<FluctuationTable> probed_;
+  std::vector<std::shared_ptr<const ScoreTable>> scored_;
   Eigen::Matrix<double, kMostSlices, kMostSlices> inverse_gaps_;  // 1/(r_i − r_j)
   double lowest_ = kInf, highest_ = -kInf;
 };

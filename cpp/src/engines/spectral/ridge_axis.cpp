@@ -41,33 +41,45 @@ Index RidgeAxis::order_for(double error) {
   return std::clamp<Index>(std::lround(1 - std::log(error) / std::log(4.7)), 10, kMostNodes);
 }
 
-int RidgeAxis::level(double mu) { return static_cast<int>(std::floor(std::log(mu) / std::log(kRatio))); }
+double RidgeAxis::position(double mu) { return std::log(mu) / std::log(kRatio); }
+
+int RidgeAxis::level(double mu) { return static_cast<int>(std::floor(position(mu))); }
+
+Column RidgeAxis::nodes(Index panel) const {
+  const Eigen::ArrayXd along = (chebyshev(order_).x.array() + 1) / 2;
+  if (from_zero_ && panel == 0) return std::pow(kRatio, low_) * along;
+  return std::pow(kRatio, high_ - panels() + panel) * (std::log(kRatio) * along).exp();
+}
 
 Column RidgeAxis::nodes() const {
-  const Eigen::ArrayXd along = (chebyshev(order_).x.array() + 1) / 2;
   Column mu(panels() * order_);
-  if (from_zero_) mu.head(order_) = std::pow(kRatio, low_) * along;
-  for (int k = low_; k < high_; ++k) {
-    mu.segment(mu.size() - (high_ - k) * order_, order_) = std::pow(kRatio, k) * (std::log(kRatio) * along).exp();
-  }
+  for (Index panel = 0; panel < panels(); ++panel) mu.segment(panel * order_, order_) = nodes(panel);
   return mu;
 }
 
-Column RidgeAxis::derivative(const Column& values) const {
-  Column per_x = std::log(kRatio) / 2 * nodes();  // dμ/dx
-  if (from_zero_) per_x.head(order_).setConstant(std::pow(kRatio, low_) / 2);
-  Dense panels_of = values.reshaped(order_, panels());
-  panels_of.rowwise() -= panels_of.row(0).eval();  // so that a constant has no slope at all
-  return blas::product(chebyshev(order_).to_slopes, Op::N, panels_of, Op::N).reshaped().cwiseQuotient(per_x);
+// Each panel's first value is taken off, so that a constant leaves no rounding in the slope or the higher terms.
+Dense RidgeAxis::derivative(const ConstView& values, Index first) const {
+  Dense result(values.rows(), values.cols());
+  for (const Span span : split(values.cols(), order_)) {
+    const Index panel = first + span.start / order_;
+    Column per_x = std::log(kRatio) / 2 * nodes(panel);  // dμ/dx
+    if (from_zero_ && panel == 0) per_x.setConstant(std::pow(kRatio, low_) / 2);
+    auto slopes = result.middleCols(span.start, order_);
+    blas::gemm(1, values.middleCols(span.start, order_).colwise() - values.col(span.start), Op::N,
+               chebyshev(order_).to_slopes, Op::T, 0, slopes);
+    slopes.array().rowwise() /= per_x.transpose().array();
+  }
+  return result;
 }
 
-Dense RidgeAxis::coefficients(const ConstView& values) const {
-  Dense result(values.rows(), values.cols());
-  for (const Span panel : split(values.cols(), order_)) {
-    const Column level = values.col(panel.start);
-    blas::gemm(1, values.middleCols(panel.start, order_).colwise() - level, Op::N, chebyshev(order_).to_coefficients,
-               Op::T, 0, result.middleCols(panel.start, order_));
-    result.col(panel.start) += level;
+Dense RidgeAxis::coefficients(const ConstView& values, Index terms) const {
+  terms = std::min(terms, order_);
+  Dense result(values.rows(), values.cols() / order_ * terms);
+  for (Index panel = 0; panel < values.cols() / order_; ++panel) {
+    const auto level = values.col(panel * order_);
+    blas::gemm(1, values.middleCols(panel * order_, order_).colwise() - level, Op::N,
+               chebyshev(order_).to_coefficients.topRows(terms), Op::T, 0, result.middleCols(panel * terms, terms));
+    result.col(panel * terms) += level;
   }
   return result;
 }

@@ -31,6 +31,9 @@ class RidgeAxis {
   /// The nodes that a panel needs for this relative error.
   static Index order_for(double error);
 
+  /// log μ / log kRatio, which all axes share.
+  static double position(double mu);
+
   /// The greatest k with kRatio^k ≤ mu.
   static int level(double mu);
 
@@ -41,14 +44,15 @@ class RidgeAxis {
 
   /// The μ of every node, panel by panel.
   [[nodiscard]] Column nodes() const;
+  [[nodiscard]] Column nodes(Index panel) const;
 
-  /// The derivatives in μ at the nodes, from the values there.
-  [[nodiscard]] Column derivative(const Column& values) const;
+  /// The derivatives in μ at the nodes, from the values there: functions × the nodes of the panels from `first` on.
+  [[nodiscard]] Dense derivative(const ConstView& values, Index first = 0) const;
 
-  /// From values (functions × nodes) to Chebyshev coefficients of the same shape.
-  [[nodiscard]] Dense coefficients(const ConstView& values) const;
+  /// From values (functions × nodes) to Chebyshev coefficients, at most `terms` for each panel.
+  [[nodiscard]] Dense coefficients(const ConstView& values, Index terms = kMostNodes) const;
 
-  /// `position` is log μ / log kRatio, which all axes share.
+  /// Nothing if the axis does not reach μ. `position` is that of μ.
   [[nodiscard]] std::optional<Place> place(double mu, double position) const;
   [[nodiscard]] Basis basis(double x) const;
 

@@ -2,25 +2,26 @@
 
 #include <utility>
 
+#include "engines/spectral/skeleton.hpp"
+#include "linalg/band.hpp"
 #include "linalg/blocked.hpp"
-#include "linalg/tridiagonal.hpp"
 #include "theory/losses.hpp"
 
 namespace rffcast {
 namespace {
 
 /// Shifts in groups whose solutions, one row for each shift and target, make a block of handy size.
-std::vector<Span> shift_groups(Index shifts, Index targets) { return split(shifts, std::max<Index>(1, 256 / targets)); }
+std::vector<Span> shift_groups(Index shifts, Index targets) {
+  return split(shifts, std::clamp<Index>(128 / targets, 1, 32));
+}
 
-RidgeAxis choose_axis(const Tridiagonal& T, RidgeRange range, double least_share, double noise) {
+RidgeAxis choose_axis(const Band& B, const RidgeRange& range, double margin, double noise) {
   const int high = RidgeAxis::level(range.high) + 1;
   int low = std::min(RidgeAxis::level(std::max(range.low, noise)), high - 1);
-  // Leaving out a heavy row of a repeated group can shrink the least eigenvalue to the share of the others.
-  const double margin = 4 / least_share;
   for (int level = high - 1; level >= low; --level) {
-    if (T.definite(-margin * std::pow(RidgeAxis::kRatio, level))) return {level, high, true, range.order};
+    if (B.definite(-margin * std::pow(RidgeAxis::kRatio, level))) return {level, high, true, range.order};
   }
-  while (low < high - 1 && !T.definite(std::pow(RidgeAxis::kRatio, low) / 4)) ++low;
+  while (low < high - 1 && !B.definite(std::pow(RidgeAxis::kRatio, low) / 4)) ++low;
   return {low, high, false, range.order};
 }
 
@@ -28,17 +29,42 @@ RidgeAxis choose_axis(const Tridiagonal& T, RidgeRange range, double least_share
 
 struct SliceMaker::Work {
   Slice slice;
-  Tridiagonal T;
+  Band B;
   Column mu;
-  ShiftedTridiagonal shifted;
-  Dense y;       // in T's basis
-  Dense values;  // kFunctions × mu
+  Skeleton skeleton;
+  ShiftedBand shifted;                      // at the skeleton's shifts
+  std::optional<ShiftedBand> at_nodes;      // for bundles only
+  Dense y, a;                               // in B's basis; `a` is stacked for the skeleton's shifts
+  Dense values;                             // kFunctions × mu
+  std::shared_ptr<ScoreTable> scores = {};  // null unless it is wanted
+  bool compressed = false;                  // the fresh rows are in `values` already
+
+  /// x Q xᵀ for each row x of X in B's basis: rows × mu.
+  [[nodiscard]] Dense forms(const ConstView& X) const {
+    return blas::product(shifted.forms(X), Op::N, skeleton.weights, Op::N);
+  }
+
+  /// use(node, X aᵀ) for each node in turn.
+  template <class Use>
+  void for_each_node(const ConstView& X, const Use& use) const {
+    const Dense at_shifts = blas::product(X, Op::N, a, Op::T);
+    const Eigen::Map<const Dense> flat(at_shifts.data(), X.rows() * y.rows(), shifted.count());
+    for (const Span nodes : split(mu.size(), RidgeAxis::kMostNodes)) {
+      const Dense xa = blas::product(flat, Op::N, skeleton.weights.middleCols(nodes.start, nodes.size), Op::N);
+      for (Index s = 0; s < nodes.size; ++s)
+        use(nodes.start + s, Eigen::Map<const Dense>(&xa(0, s), X.rows(), y.rows()));
+    }
+  }
 };
 
-double SliceMaker::footprint(const Samples& samples) {
+double SliceMaker::footprint(const Samples& samples, const Job& job) {
+  constexpr double kShifts = 64, kPanels = 10, kTables = 6;  // no fewer than a wide plane takes
   const double m = real(samples.m), block = real(block_size(samples.m)), k = real(samples.targets);
-  return 2 * m * m + 2 * m * std::min(m, real(samples.X_test.rows())) +
-         threads() * (block * (3 * m + real(samples.X.cols())) + (256 + k) * (2 * m + block));
+  const double tested = real(samples.X_test.rows()), cases = tested + (job.folds ? real(length(job.folds->parts)) : 0);
+  return 3 * m * m + 2 * m * std::min(m, tested) +
+         (TestGram::pays(tested, m) ? 5 * m * m + 6 * threads() * block * m : 0) + 2 * kShifts * (k + kBand) * m +
+         (samples.classes > 0 ? kTables * ScoreTable::footprint(cases, k, kPanels) : 0) +
+         threads() * (block * (3 * m + real(samples.X.cols()) + 2 * kShifts * k) + 2 * (128 + k) * m);
 }
 
 SliceMaker::SliceMaker(const DenseKernels& kernels, const Folds* folds, RidgeRange range)
@@ -46,110 +72,186 @@ SliceMaker::SliceMaker(const DenseKernels& kernels, const Folds* folds, RidgeRan
   for (Index part = 0; folds != nullptr && part < length(folds->parts); ++part) {
     if (folds->parts[part].others > 0) least_share_ = std::min(least_share_, folds->parts[part].others);
   }
-  Index keepable = 0;
-  for (Index rows = 0; kernels.two_kernels && keepable < length(blocks_); ++keepable) {
-    rows += length(blocks_[keepable].rows);
-    if (blocks_[keepable].kind != Block::Kind::fresh || rows > kernels.samples.distinct) break;
+  for (const Block& block : blocks_) {
+    first_case_.push_back(first_case_.back() + count_cases(block));
+    if (block.kind != Block::Kind::fresh) continue;
+    ++fresh_blocks_;
+    if (kernels.two_kernels && first_case_.back() <= kernels.samples.distinct) kept_.emplace_back();
   }
-  kept_.resize(keepable);
 }
 
 SliceMaker::Work SliceMaker::reduce(double r) const {
   const Weights weights({r, 0});
   Dense A = allocate(kernels_.m, kernels_.m);
   kernels_.assemble<double>(weights, A);
-  Tridiagonal T(std::move(A));
-  const RidgeAxis axis = choose_axis(T, range_, least_share_, 100 * kernels_.constants.rounding * weights.w.maxCoeff());
+  const double trace = A.trace(), rounding = kernels_.constants.rounding * weights.w.maxCoeff();
+  Band B(std::move(A));
+  // Leaving out a heavy row of a repeated group can shrink the least eigenvalue to the share of the others.
+  const double margin = 4 / least_share_;
+  const RidgeAxis axis = choose_axis(B, range_, margin, 100 * rounding);
   const Column mu = axis.nodes();
-  ShiftedTridiagonal shifted = T.shifted(mu);
+  const double least = (axis.from_zero() ? margin : -0.25) * std::pow(RidgeAxis::kRatio, axis.low());
+  Skeleton skeleton(mu, least, trace, rounding / range_.skeleton_error, range_.skeleton_error);
+  ShiftedBand shifted = B.shifted(skeleton.shifts);
+  std::optional<ShiftedBand> at_nodes;
+  if (!blocks_.empty() && blocks_.back().kind == Block::Kind::bundled) at_nodes = B.shifted(mu);
   Dense y = kernels_.y;
-  T.rotate(y);
-
-  // Subtracting what a kernel κI would give keeps the digits of the potentials at a large μ.
-  const double kappa = std::max(kernels_.constants.trace / real(std::max<Index>(kernels_.m, 1)), kEps);
-  const Index targets = y.rows();
-  const Dense departure = kappa * y - T.multiply(y);
-  Dense values = Dense::Zero(kFunctions, mu.size());
-  parallel_for(shift_groups(mu.size(), std::max<Index>(targets, 4)), [&](Span group) {
-    const Dense a = shifted.solve(y, group);
-    const Column a2 = row_dots(a, a), q = row_dots(a, T.multiply(a));
-    for (Index s = 0; s < group.size; ++s) {
-      auto column = values.col(group.start + s);
-      const double ridge = mu(group.start + s);
-      column.head(4) = T.traces(ridge, kappa);
-      column(kYQY) = row_dots(a.middleRows(s * targets, targets), departure).mean() / (ridge + kappa);
-      column(kFormOfA) = q.segment(s * targets, targets).mean();
-      column(kNormOfA) = a2.segment(s * targets, targets).mean();
-    }
-  });
-  values.row(kTraceQQ) = -axis.derivative(values.row(kTraceQ).transpose()).transpose();
-  return {{r, axis, {}, {}}, std::move(T), mu, std::move(shifted), std::move(y), std::move(values)};
+  B.rotate(y);
+  Dense a = shifted.solve(y, {0, shifted.count()});
+  return {{r, axis, {}, {}, {}}, std::move(B),       mu,
+          std::move(skeleton),   std::move(shifted), std::move(at_nodes),
+          std::move(y),          std::move(a),       Dense::Zero(kFunctions, mu.size())};
 }
 
-Dense SliceMaker::score_block(const Work& work, const Block& block, const BlockKernels& block_kernels) const {
+void SliceMaker::score_training(Work& work) const {
+  // Subtracting what a kernel κI would give keeps the digits of the potentials at a large μ.
+  const double kappa = std::max(kernels_.constants.trace / real(std::max<Index>(kernels_.m, 1)), kEps);
+  const Index k = work.y.rows();
+  const Dense departure = kappa * work.y - work.B.multiply(work.y);
+  Dense q(work.scores ? 2 * k * k : 0, work.mu.size());
+  work.values.topRows<4>() = work.B.traces(work.mu, kappa);
+  work.values.row(kTraceQQ) = -work.slice.axis.derivative(work.values.row(kTraceQ));
+  parallel_for(shift_groups(work.mu.size(), k), [&](Span group) {
+    const Dense a = work.B.shifted(work.mu.segment(group.start, group.size)).solve(work.y, {0, group.size});
+    const Dense Ba = work.B.multiply(a);
+    const Column a2 = row_dots(a, a), forms = row_dots(a, Ba);
+    for (Index s = 0; s < group.size; ++s) {
+      const auto own = a.middleRows(s * k, k);
+      const double over = 1 / (work.mu(group.start + s) + kappa);
+      auto column = work.values.col(group.start + s);
+      column(kYQY) = over * row_dots(own, departure).mean();
+      column(kFormOfA) = forms.segment(s * k, k).mean();
+      column(kNormOfA) = a2.segment(s * k, k).mean();
+      if (!work.scores) continue;
+      q.col(group.start + s) << blas::product(own, Op::N, Ba.middleRows(s * k, k), Op::T).reshaped(),
+          over * blas::product(own, Op::N, departure, Op::T).reshaped();
+    }
+  });
+  if (work.scores) work.scores->q = work.slice.axis.coefficients(q);
+}
+
+Dense SliceMaker::score_block(const Work& work, Index b, const BlockKernels& block_kernels) const {
+  const Samples& samples = kernels_.samples;
+  const Block& block = blocks_[b];
   const Weights weights({work.slice.r, 0});
   Dense X = allocate(length(block.rows), kernels_.m);
   block_kernels.combine(weights, X);
-  work.T.rotate(X);
-  const bool bundled = block.kind == Block::Kind::bundled;
-  const Dense forms = bundled ? Dense() : work.shifted.forms(X);
-  const double prior =
-      (weights.w[kCos] * block_kernels.diagonal.cos.sum() + weights.w[kSin] * block_kernels.diagonal.sin.sum()) /
-      real(std::max<Index>(kernels_.samples.X_test.rows(), 1));
+  work.B.rotate(X);
+  const Dense forms = work.at_nodes && block.kind == Block::Kind::bundled ? Dense() : work.forms(X);
+  Column prior = Column::Zero(count_cases(block));
+  if (block_kernels.diagonal.cos.size() > 0) prior += weights.w[kCos] * block_kernels.diagonal.cos;
+  if (block_kernels.diagonal.sin.size() > 0) prior += weights.w[kSin] * block_kernels.diagonal.sin;
 
-  const Index targets = work.y.rows();
+  const Index order = range_.order, tabled = work.scores ? prior.size() : 0;
   Dense shares(2, work.mu.size());  // kBias2 and kPotential
-  for (const Span group : shift_groups(work.mu.size(), targets)) {
-    const Dense xa = blas::product(X, Op::N, work.shifted.solve(work.y, group), Op::T);
-    for (Index s = group.start; s < group.end(); ++s) {
-      const auto own_xa = xa.middleCols((s - group.start) * targets, targets);
-      Dense whitened = bundled ? work.shifted.whiten(X, s) : Dense();
-      const Score share = bundled ? score_bundles(kernels_.samples, block, work.mu(s), own_xa, whitened, false)
-                                  : score(kernels_.samples, block, work.mu(s), forms.col(s), own_xa);
-      shares.col(s) << share.bias2, prior + share.potential;
+  Dense means(tabled * samples.targets, order), potentials(tabled, order);
+  Cases cases(tabled, samples.targets);
+  work.for_each_node(X, [&](Index s, const ConstView& xa) {
+    Score share;
+    if (work.at_nodes && block.kind == Block::Kind::bundled) {
+      Dense whitened = work.at_nodes->whiten(X, s);
+      share = score_bundles(samples, block, work.mu(s), xa, whitened, false, cases);
+    } else {
+      share = score(samples, block, work.mu(s), forms.col(s), xa, cases);
     }
-  }
+    shares.col(s) << share.bias2, prior.sum() / real(std::max<Index>(samples.X_test.rows(), 1)) + share.potential;
+    if (!work.scores) return;
+    means.col(s % order) = cases.mean.reshaped();
+    potentials.col(s % order) = prior + cases.potential;
+    if ((s + 1) % order == 0) work.scores->fill(s / order, first_case_[b], means, potentials);
+  });
   return shares;
 }
 
-std::vector<Slice> SliceMaker::make(const std::vector<double>& r, const std::vector<const Probes*>& probes) {
-  // A reduction is bound by memory, so one to a core is fastest; with more cores than slices they take turns.
-  std::vector<std::optional<Work>> reduced(r.size());
-  const Index together = threads() > length(r) && kernels_.m >= Tridiagonal::kLeastThreaded ? 1 : length(r);
-  for (const Span turn : split(length(r), together)) {
-    parallel_for(turn.size, [&](Index i) { reduced[turn.start + i] = reduce(r[turn.start + i]); });
+bool SliceMaker::score_compressed(Work& work) {
+  if (!gram_) gram_.emplace(kernels_, std::vector(blocks_.begin(), blocks_.begin() + fresh_blocks_));
+  std::optional<CompressedRows> test = gram_->compress(Weights({work.slice.r, 0}));
+  if (!test) return false;
+  const Index k = work.y.rows();
+  const Dense sums = sum_over(share(kernels_.m, 64, block_size(kernels_.m)), [&](Span rows) {
+    const auto X = test->rows.middleRows(rows.start, rows.size);
+    work.B.rotate(X);
+    Dense own(2, work.mu.size());
+    work.for_each_node(X, [&](Index s, const ConstView& xa) { own(0, s) = xa.squaredNorm(); });
+    own.row(1) = work.forms(X).colwise().sum();
+    return own;
+  });
+  work.B.rotate(test->yX);
+  Dense cross(1, work.shifted.count());
+  for (Index p = 0; p < cross.size(); ++p) cross(p) = row_dots(work.a.middleRows(p * k, k), test->yX).sum();
+  cross = blas::product(cross, Op::N, work.skeleton.weights, Op::N);
+
+  using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
+  const Row mu = work.mu.transpose(), a2 = work.values.row(kNormOfA), t0 = work.values.row(kTraceQ);
+  const Row bias2 = (sums.row(0).array() - 2 * cross.array() + test->y2) / real(k) - test->jitter * a2;
+  const Row potential = test->prior - sums.row(1).array() + test->jitter * t0;
+  // A Gram matrix squares the condition number, and the slopes in r amplify what that costs.
+  constexpr double kValueGain = 4, kSlopeGain = 32;
+  const Row theta = potential - mu * work.slice.axis.derivative(potential.matrix()).array();
+  const Row error =
+      (kValueGain * (test->rounding * a2 + kEps * test->y2 / real(k)) / bias2.max(0))
+          .max(kSlopeGain * test->rounding * work.values.row(kTraceQQ).array().abs().sqrt() / theta.max(0));
+  if (!(error <= range_.rtol || mu < range_.low).all()) return false;
+  const double rows = real(kernels_.samples.X_test.rows());
+  work.values.middleRows<2>(kTest) << bias2.matrix() / rows, potential.matrix() / rows;
+  return true;
+}
+
+void SliceMaker::score_blocks(std::vector<Work>& works) {
+  const auto wants = [&](const Work& work, Index b) { return !work.compressed || b >= fresh_blocks_; };
+  std::vector<std::vector<Dense>> shares(blocks_.size(), std::vector<Dense>(works.size()));
+  parallel_for(length(blocks_), [&](Index b) {
+    std::optional<BlockKernels> passing;
+    std::optional<BlockKernels>& block_kernels = b < length(kept_) ? kept_[b] : passing;
+    for (Index i = 0; i < length(works); ++i) {
+      if (!wants(works[i], b)) continue;
+      if (!block_kernels) block_kernels = kernels_.of(blocks_[b]);
+      shares[b][i] = score_block(works[i], b, *block_kernels);
+    }
+  });
+  for (Index b = 0; b < length(blocks_); ++b) {
+    for (Index i = 0; i < length(works); ++i) {
+      if (wants(works[i], b)) works[i].values.middleRows(blocks_[b].folds != nullptr ? kLoo : kTest, 2) += shares[b][i];
+    }
+  }
+}
+
+std::vector<Slice> SliceMaker::make(const std::vector<SliceOrder>& orders) {
+  // One reduction to a core is fastest; with more cores than slices they take turns.
+  std::vector<std::optional<Work>> reduced(orders.size());
+  const Index together = threads() > length(orders) && kernels_.m >= Band::kLeastThreaded ? 1 : length(orders);
+  for (const Span turn : split(length(orders), together)) {
+    parallel_for(turn.size, [&](Index at) {
+      const SliceOrder& order = orders[turn.start + at];
+      Work& work = reduced[turn.start + at].emplace(reduce(order.r));
+      if (order.scored)
+        work.scores = std::make_shared<ScoreTable>(order.r, work.slice.axis, first_case_.back(), work.y.rows());
+      score_training(work);
+    });
   }
   std::vector<Work> works;
   for (std::optional<Work>& work : reduced) {
     if (work) works.push_back(std::move(*work));
   }
-
-  std::vector<std::vector<Dense>> shares(blocks_.size());
-  parallel_for(length(blocks_), [&](Index b) {
-    std::optional<BlockKernels> passing;
-    std::optional<BlockKernels>& block_kernels = b < length(kept_) ? kept_[b] : passing;
-    if (!block_kernels) block_kernels = kernels_.of(blocks_[b]);
-    for (const Work& work : works) shares[b].push_back(score_block(work, blocks_[b], *block_kernels));
-  });
+  for (Work& work : works) {
+    if (!compressible_ || work.scores || !TestGram::pays(real(first_case_[fresh_blocks_]), real(kernels_.m))) continue;
+    compressible_ = work.compressed = score_compressed(work);
+  }
+  score_blocks(works);
 
   std::vector<Slice> slices;
   for (Index i = 0; i < length(works); ++i) {
     Work& work = works[i];
     Slice& slice = work.slice;
-    for (Index b = 0; b < length(blocks_); ++b) {
-      work.values.middleRows(blocks_[b].folds != nullptr ? kLoo : kTest, 2) += shares[b][i];
-    }
     for (const Index first : {kTest, kLoo}) {  // a potential Ψ has degree one in (w, μ), so θ = Ψ − μ ∂Ψ/∂μ
-      const Column potential = work.values.row(first + kPotential), slope = slice.axis.derivative(potential);
-      work.values.row(first + kTheta) = potential - work.mu.cwiseProduct(slope);
-      work.values.row(first + kZ2) = slope;
+      const auto potential = work.values.row(first + kPotential);
+      work.values.row(first + kZ2) = slice.axis.derivative(potential);
+      work.values.row(first + kTheta) = potential - work.mu.transpose().cwiseProduct(work.values.row(first + kZ2));
     }
     slice.coefficients = slice.axis.coefficients(work.values);
-    if (probes[i] != nullptr) {
-      slice.check.emplace(*probes[i], work.T, slice.r, slice.axis,
-                          [&](double mu) { return work.T.degrees_of_freedom(mu); });
-    }
-    work.T = {};
+    slice.scores = std::move(work.scores);
+    if (orders[i].probes != nullptr) slice.check.emplace(*orders[i].probes, work.B, slice.r, slice.axis);
+    work.B = {};
     slices.push_back(std::move(slice));
   }
   return slices;

@@ -1,15 +1,19 @@
-// Everything about one value of r, for every μ, from one tridiagonal reduction of A = A_cos + A_sin.
+// Everything about one value of r, for every μ, from one band reduction of A = A_cos + A_sin.
 //
 // A slice never tells cos from sin. It holds sums over σ, and potentials whose slopes in r are the differences.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "engines/dense_kernels.hpp"
+#include "engines/engine.hpp"
 #include "engines/spectral/fluctuation_table.hpp"
 #include "engines/spectral/ridge_axis.hpp"
+#include "engines/spectral/score_table.hpp"
+#include "engines/spectral/test_gram.hpp"
 
 namespace rffcast {
 
@@ -35,12 +39,21 @@ struct Slice {
   RidgeAxis axis;
   Dense coefficients;  ///< kFunctions × nodes of the axis
   std::optional<FluctuationTable> check;
+  std::shared_ptr<const ScoreTable> scores;
 };
 
-/// The values of μ that slices must cover, as far as rounding lets them, and the nodes of each panel.
+struct SliceOrder {
+  double r;
+  const Probes* probes;  ///< null for no check
+  bool scored;           ///< with a ScoreTable
+};
+
+/// The values of μ that slices must cover, as far as rounding lets them, and how closely.
 struct RidgeRange {
   double low, high;
-  Index order;
+  double rtol;
+  Index order;  ///< the nodes of each panel
+  double skeleton_error;
 };
 
 /// Makes slices, and keeps the test kernels between them as far as two m × m matrices hold them.
@@ -48,22 +61,30 @@ class SliceMaker {
  public:
   SliceMaker(const DenseKernels& kernels, const Folds* folds, RidgeRange range);
 
-  /// One slice at each r, probed where `probes` is not null.
-  [[nodiscard]] std::vector<Slice> make(const std::vector<double>& r, const std::vector<const Probes*>& probes);
+  [[nodiscard]] std::vector<Slice> make(const std::vector<SliceOrder>& orders);
 
   /// The doubles that making two slices holds at most, beside the DenseKernels.
-  static double footprint(const Samples& samples);
+  static double footprint(const Samples& samples, const Job& job);
 
  private:
   struct Work;
   [[nodiscard]] Work reduce(double r) const;
-  [[nodiscard]] Dense score_block(const Work& work, const Block& block, const BlockKernels& block_kernels) const;
+  void score_training(Work& work) const;
+  [[nodiscard]] Dense score_block(const Work& work, Index b, const BlockKernels& block_kernels) const;
+  void score_blocks(std::vector<Work>& works);
+
+  /// All the fresh rows at once; false if that would lose too many digits.
+  bool score_compressed(Work& work);
 
   const DenseKernels& kernels_;
   RidgeRange range_;
   double least_share_ = 1;  // of a distinct row's weight that stays when a part of it is left out
   std::vector<Block> blocks_;
   std::vector<std::optional<BlockKernels>> kept_;
+  Indices first_case_{0};   // of each block, and the count of all
+  Index fresh_blocks_ = 0;  // they come first
+  std::optional<TestGram> gram_;
+  bool compressible_ = true;  // until it has failed
 };
 
 }  // namespace rffcast

@@ -1,0 +1,231 @@
+#include "linalg/band_form.hpp"
+
+#include <cmath>
+
+#include "linalg/blocked.hpp"
+
+namespace rffcast {
+namespace {
+
+constexpr Index kHeldPanels = 8;     // more make the update of the rest faster, and each step slower
+constexpr Index kLeastShare = 6000;  // entries of a matrix; fewer are quicker multiplied than handed to a thread
+
+/// These columns of the lower triangle of the symmetric A add their part of Vt A to Yt.
+/// Each entry is read once for both its places.
+void add_columns(const ConstView& A, Span columns, const Dense& Vt, double* Yt) {
+  const Index n = A.rows(), stride = A.outerStride();
+  simd::with_lanes([=, entries = A.data(), V = Vt.data()](auto lanes) RFFCAST_INLINE {
+    using Vector = typename decltype(lanes)::Vector;
+    constexpr Index kTile = lanes.kRegisters / 4;
+    for (Index j = columns.start; j < columns.end(); j += kTile) {
+      const Index width = std::min(kTile, n - j);
+      const double* a = entries + j * stride;
+      for (Index lane = 0; lane < kBand; lane += lanes.kWidth) {
+        std::array<Vector, kTile> own, sums;
+        RFFCAST_UNROLL
+        for (Index c = 0; c < kTile; ++c) own[c] = sums[c] = Vector{};
+        RFFCAST_UNROLL
+        for (Index c = 0; c < kTile; ++c) {
+          if (c >= width) break;
+          simd::load(own[c], V + (j + c) * kBand + lane);
+          sums[c] += a[c * stride + j + c] * own[c];
+          RFFCAST_UNROLL
+          for (Index k = 0; k < c; ++k) {
+            sums[k] += a[k * stride + j + c] * own[c];
+            sums[c] += a[k * stride + j + c] * own[k];
+          }
+        }
+        for (Index i = j + kTile; i < n; ++i) {
+          __builtin_prefetch(a + (i % kTile) * stride + i + 192);
+          Vector v, y;
+          simd::load(v, V + i * kBand + lane);
+          simd::load(y, Yt + i * kBand + lane);
+          RFFCAST_UNROLL
+          for (Index c = 0; c < kTile; ++c) {
+            y += a[c * stride + i] * own[c];
+            sums[c] += a[c * stride + i] * v;
+          }
+          simd::store(y, Yt + i * kBand + lane);
+        }
+        RFFCAST_UNROLL
+        for (Index c = 0; c < kTile; ++c) {
+          if (c >= width) break;
+          Vector y;
+          simd::load(y, Yt + (j + c) * kBand + lane);
+          y += sums[c];
+          simd::store(y, Yt + (j + c) * kBand + lane);
+        }
+      }
+    }
+  });
+}
+
+/// The updates −V Wᵀ − W Vᵀ = −L Rᵀ of a few panels, held back so that the rest of the matrix gets them in one product.
+/// Every argument stands for the last rows of the matrix.
+class Updates {
+ public:
+  explicit Updates(Index order) : left_(order, 2 * kBand * kHeldPanels), right_(order, left_.cols()) {}
+
+  [[nodiscard]] bool full() const { return count_ == left_.cols(); }
+
+  void add(const Dense& Vt, const Dense& Wt) {
+    const auto slot = [&](Dense& side, Index half) {
+      return side.middleCols<kBand>(count_ + half * kBand).bottomRows(Vt.cols());
+    };
+    slot(right_, 1) = slot(left_, 0) = Vt.topRows<kBand>().transpose();
+    slot(right_, 0) = slot(left_, 1) = Wt.topRows<kBand>().transpose();
+    count_ += 2 * kBand;
+  }
+
+  /// Updates the first columns of a square that ends the matrix, on and below the diagonal at least.
+  void apply(View columns) const {
+    constexpr Index kWide = 192, kNarrow = 48;  // narrow products are slower, but waste less above the diagonal
+    if (count_ == 0) return;
+    const auto L = last(left_, columns.rows()), R = last(right_, columns.rows());
+    const auto update = [&](Span rows, Span cols) {
+      blas::gemm(-1, L.middleRows(rows.start, rows.size), Op::N, R.middleRows(cols.start, cols.size), Op::T, 1,
+                 columns.block(rows.start, cols.start, rows.size, cols.size));
+    };
+    if (columns.cols() <= kBand) {
+      parallel_for(shares(columns.rows()), [&](Span rows) { update(rows, {0, columns.cols()}); });
+      return;
+    }
+    const Index width = std::clamp(columns.cols() / (kNarrow * 4 * threads()) * kNarrow, kNarrow, kWide);
+    parallel_for(split(columns.cols(), width), [&](Span wide) {
+      for (Span narrow : split(wide.size, kNarrow)) {
+        narrow.start += wide.start;
+        update({narrow.start, wide.end() - narrow.start}, narrow);
+      }
+      update({wide.end(), columns.rows() - wide.end()}, wide);
+    });
+  }
+
+  void forget() { count_ = 0; }
+
+  /// Vt (A − L Rᵀ), from the lower triangle of A.
+  [[nodiscard]] Dense product(const Dense& Vt, const ConstView& A) const {
+    const Index n = A.rows(), count = std::clamp<Index>(n * n / 2 / kLeastShare, 1, threads());
+    const auto edge = [&](Index part) {  // of columns that hold equal shares of the triangle
+      return std::min(n, padded(std::lround(real(n) * (1 - std::sqrt(1 - real(part) / real(count))))));
+    };
+    const auto L = last(left_, n), R = last(right_, n);
+    Dense parts(kBand, count * n), weights(kBand, count * count_);
+    parallel_for(count, [&](Index part) {
+      const Index first = edge(part), from = part * n / count, rows = (part + 1) * n / count - from;
+      parts.middleCols(part * n, n).setZero();
+      add_columns(A, {first, edge(part + 1) - first}, Vt, &parts(0, part * n));
+      blas::gemm(1, Vt.middleCols(from, rows), Op::N, L.middleRows(from, rows), Op::N, 0,
+                 weights.middleCols(part * count_, count_));
+    });
+    for (Index part = 1; part < count; ++part) weights.leftCols(count_) += weights.middleCols(part * count_, count_);
+    parallel_for(shares(n), [&](Span rows) {
+      auto sum = parts.middleCols(rows.start, rows.size);
+      for (Index part = 1; part < count; ++part) sum += parts.middleCols(part * n + rows.start, rows.size);
+      if (count_ > 0)
+        blas::gemm(-1, weights.leftCols(count_), Op::N, R.middleRows(rows.start, rows.size), Op::T, 1, sum);
+    });
+    parts.conservativeResize(Eigen::NoChange, n);
+    return parts;
+  }
+
+ private:
+  [[nodiscard]] ConstView last(const Dense& side, Index rows) const { return side.bottomLeftCorner(rows, count_); }
+  [[nodiscard]] std::vector<Span> shares(Index rows) const {
+    return share(rows, 2 * kLeastShare / (count_ + kBand), 1024);
+  }
+
+  Dense left_, right_;
+  Index count_ = 0;
+};
+
+}  // namespace
+
+BandForm::Panel::Panel(View columns) {
+  const int rows = blas::narrow(columns.rows()), width = kBand, lda = blas::leading(columns);
+  Eigen::Matrix<double, kBand, 1> tau = Eigen::Matrix<double, kBand, 1>::Zero(), work;
+  int info = 0;
+  blas::call(lapack().geqrf, &rows, &width, columns.data(), &lda, tau.data(), work.data(), &width, &info);
+  Vt = columns.leftCols<kBand>().transpose();
+  for (Index j = 0; j < std::min<Index>(kBand, rows); ++j) Vt.col(j).tail(kBand - j).setZero()(0) = 1;
+  const Square overlaps = blas::product(Vt, Op::N, Vt, Op::T);
+  C.setZero();
+  for (Index j = 0; j < kBand; ++j) {
+    C.col(j) = -tau(j) * (C * overlaps.col(j));
+    C(j, j) = tau(j);
+  }
+}
+
+BandForm::BandForm(Dense A) : band(Dense::Zero(kBand + 1, A.rows())) {
+  const Index n = A.rows();
+  Updates updates(n);
+  Index j = 0;
+  for (; n - j > kBand + 1; j += kBand) {
+    const Index rest = n - j - kBand;
+    updates.apply(A.block(j, j, n - j, kBand));
+    const Panel& panel = panels_.emplace_back(A.block(j + kBand, j, rest, kBand));
+    // With Y = A V C, the rest becomes A − V Wᵀ − W Vᵀ, where W = Y − V (Cᵀ Vᵀ Y)/2.
+    Dense Wt = blas::product(panel.C, Op::T, updates.product(panel.Vt, A.bottomRightCorner(rest, rest)), Op::N);
+    const Square middle = Square(blas::product(Wt, Op::N, panel.Vt, Op::T)) * panel.C;
+    blas::gemm(-0.5, middle, Op::N, panel.Vt, Op::N, 1, Wt);
+    updates.add(panel.Vt, Wt);
+    if (!updates.full()) continue;
+    updates.apply(A.bottomRightCorner(rest, rest));
+    updates.forget();
+  }
+  updates.apply(A.bottomRightCorner(n - j, n - j));
+  for (j = 0; j < n; ++j)
+    band.col(j).head(std::min(kBand + 1, n - j)) = A.col(j).segment(j, std::min(kBand + 1, n - j));
+}
+
+void BandForm::rotate(Strip& X, bool back) const {
+  for (Index p = 0; p < length(panels_); ++p) {
+    const Panel& panel = panels_[back ? length(panels_) - 1 - p : p];
+    const Square C = back ? Square(panel.C.transpose()) : panel.C;
+    const Index count = panel.Vt.cols();
+    double* const first = X.data() + (band.cols() - count) * Strip::kRows;
+    const Dense& next = panels_[std::clamp<Index>(back ? length(panels_) - 2 - p : p + 1, 0, length(panels_) - 1)].Vt;
+    simd::with_lanes([=, V = panel.Vt.data(), ahead = next.data(), most = next.cols() - 1,
+                      &C](auto lanes) RFFCAST_INLINE {
+      using Vector = typename decltype(lanes)::Vector;
+      constexpr Index kTogether = Strip::kTogether<decltype(lanes)>, kWidth = lanes.kWidth;
+      for (double* x = first; x < first + Strip::kRows; x += kTogether * kWidth) {
+        // sums[k] += (column j of `columns`) · weights[j][k], for each j
+        std::array<std::array<Vector, kTogether>, kBand> sums;
+        const auto multiply = [&](const double* columns, Index stride, Index size, const auto& weight) RFFCAST_INLINE {
+          RFFCAST_UNROLL
+          for (Index at = 0; at < kBand * kTogether; ++at) sums[at / kTogether][at % kTogether] = Vector{};
+          for (Index j = 0; j < size; ++j) {
+            std::array<Vector, kTogether> column;
+            RFFCAST_UNROLL
+            for (Index v = 0; v < kTogether; ++v) simd::load(column[v], columns + j * stride + v * kWidth);
+            RFFCAST_UNROLL
+            for (Index at = 0; at < kBand * kTogether; ++at) {
+              sums[at / kTogether][at % kTogether] += weight(j, at / kTogether) * column[at % kTogether];
+            }
+          }
+        };
+        multiply(x, Strip::kRows, count, [&](Index j, Index k) RFFCAST_INLINE { return V[j * kBand + k]; });
+        alignas(64) std::array<double, kBand * kTogether * kWidth> XV;
+        RFFCAST_UNROLL
+        for (Index at = 0; at < kBand * kTogether; ++at)
+          simd::store(sums[at / kTogether][at % kTogether], &XV[at * kWidth]);
+        multiply(XV.data(), kTogether * kWidth, kBand,
+                 [&](Index j, Index k) RFFCAST_INLINE { return C.data()[k * kBand + j]; });
+        for (Index j = count - 1; j >= 0; --j) {  // backwards, as the last columns are still in the nearest cache
+          __builtin_prefetch(ahead + std::min(j, most) * kBand, 0, 2);
+          std::array<Vector, kTogether> column;
+          RFFCAST_UNROLL
+          for (Index v = 0; v < kTogether; ++v) simd::load(column[v], x + j * Strip::kRows + v * kWidth);
+          RFFCAST_UNROLL
+          for (Index at = 0; at < kBand * kTogether; ++at) {
+            column[at % kTogether] -= V[j * kBand + at / kTogether] * sums[at / kTogether][at % kTogether];
+          }
+          RFFCAST_UNROLL
+          for (Index v = 0; v < kTogether; ++v) simd::store(column[v], x + j * Strip::kRows + v * kWidth);
+        }
+      }
+    });
+  }
+}
+
+}  // namespace rffcast
