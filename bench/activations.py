@@ -51,20 +51,26 @@ def report(points):
 
 def picture(images):
     X, y = data.draw(*images, 1500, np.random.default_rng(0))
-    figure = Figure(figsize=(11, 3.9), layout="constrained")
+    figure, keys = Figure(figsize=(11, 3.9), layout="constrained"), {}
     for features, ax in zip(ACTIVATIONS, figure.subplots(1, 3, sharey=True), strict=True):
         problem = rffcast.Problem(X[:500], y[:500], X[500:], y[500:], gamma="scale", features=features)
         real = problem.simulate(n_components=[50, 100, 200, 350, 700, 1200, 2500, 5000], alpha=[1e-3, 0.3], trials=20)
         problem.forecast(n_components=np.geomspace(50, 5000, 41), alpha=[1e-3, 0.3]).plot(real, ax)
         ax.set_title(features)
+        ax.get_legend().remove()
+        ax.set_yticks(ticks := [0.05, 0.1, 0.2, 0.5, 1], map(str, ticks))
+        ax.set_yticks([], minor=True)
+        ax.set_ylim(0.03, 1)
         ax.label_outer()
+        keys |= dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True))
+    figure.legend(keys.values(), keys, loc="outside lower center", ncols=len(keys), frameon=False)
     figure.savefig(DOCS / "images" / "activations.png", dpi=100)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", help="holds folders of IDX images, mnist among them, and CSV tables")
-    parser.add_argument("--draws", type=int, default=27)
+    parser.add_argument("--draws", type=int, default=18)
     parser.add_argument("--trials", type=int, default=100)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", rffcast.AccuracyWarning)

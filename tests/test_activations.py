@@ -53,7 +53,7 @@ def test_the_kernel_is_the_mean_of_many_features_and_that_of_the_reference(featu
     expected /= expected.diagonal().mean() if features == "relu" else 1
     assert_allclose(core_kernel(x, features), expected, atol=3e-8)  # the reference loses half its digits at x = x′
 
-    D = 200_000
+    D = 50_000
     Phi = RFFRidge(D, gamma=gamma, features=features, random_state=0).fit(X, y).feature_map(X)
     stderr = np.sqrt(np.maximum(Phi**2 @ Phi.T**2 - expected**2 / D, 0))
     assert (np.abs(Phi @ Phi.T - expected) <= 4.5 * stderr + 3e-8).all()

@@ -61,7 +61,7 @@ def test_frames_are_matched_by_name_and_arrays_by_position(path):
         loaded.predict(frame.assign(a=np.nan))
 
 
-@pytest.mark.parametrize("name", ["numbers", "mixed", "plain"])
+@pytest.mark.parametrize("name", ["numbers", "mixed", "plain", "relu"])
 def test_files_of_version_1_open_and_predict(name):
     rows = pd.read_csv(STORED / f"{name}.csv")
     assert_allclose(rffcast.load(STORED / f"{name}.rffcast").predict(rows), rows.prediction, rtol=0, atol=1e-12)

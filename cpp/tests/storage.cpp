@@ -51,7 +51,7 @@ struct Copy {
 }  // namespace
 
 TEST_CASE("a saved model predicts as it did in Python") {
-  for (const std::string name : {"plain", "numbers"}) {
+  for (const std::string name : {"plain", "numbers", "relu"}) {
     const rffcast::SavedModel model = load_model(stored(name + ".rffcast"));
     const Matrix rows = rows_of(stored(name + ".csv"));
     CHECK(model.columns.at(1).name == "mass");
