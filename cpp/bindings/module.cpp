@@ -10,7 +10,9 @@
 #include "data/grid.hpp"
 #include "features/kernel.hpp"
 #include "gil.hpp"
+#include "models.hpp"
 #include "rffcast/rffcast.hpp"
+#include "rows.hpp"
 #include "scipy_lapack.hpp"
 #include "search.hpp"
 
@@ -119,17 +121,17 @@ void bind_results(py::module_& module) {
 void bind_problem(py::module_& module) {
   using Data = Problem::Data;
   py::class_<Data>(module, "Data")
-      .def_property_readonly("X", [](const Data& data) -> const Matrix& { return data.X; })
+      .def_property_readonly("X", [](const Data& data) -> const Rows& { return data.X; })
       .def_property_readonly("y", [](const Data& data) -> const Matrix& { return data.y; })
-      .def_property_readonly("X_test", [](const Data& data) -> const Matrix& { return data.X_test; })
+      .def_property_readonly("X_test", [](const Data& data) -> const Rows& { return data.X_test; })
       .def_property_readonly("y_test", [](const Data& data) -> const Matrix& { return data.y_test; })
       .def_readonly("model", &Data::model);
   py::class_<Problem>(module, "Problem")
-      .def(py::init([](const MatrixView& X, const MatrixView& y, const ModelOptions& model) {
+      .def(py::init([](const Rows& X, const MatrixView& y, const ModelOptions& model) {
         const ReleasedGil no_gil;
         return Problem(X, y, model);
       }))
-      .def(py::init([](const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
+      .def(py::init([](const Rows& X, const MatrixView& y, const Rows& X_test, const MatrixView& y_test,
                        const ModelOptions& model) {
         const ReleasedGil no_gil;
         return Problem(X, y, X_test, y_test, model);
@@ -154,8 +156,9 @@ void bind_problem(py::module_& module) {
           "estimate",
           [](const Problem& problem, const Sizes& sizes, const Penalties& penalties, std::uint64_t seed,
              std::optional<Index> pilot_components, std::optional<Index> trials, double budget,
-             const py::object& show) {
-            return problem.estimate(sizes, penalties, {seed, pilot_components, trials, budget, progress_to(show)});
+             std::optional<Index> population, const py::object& show) {
+            return problem.estimate(sizes, penalties,
+                                    {seed, pilot_components, trials, budget, progress_to(show), 0, population});
           },
           NoGil())
       .def(
@@ -171,9 +174,11 @@ void bind_problem(py::module_& module) {
           },
           NoGil());
   module.def(
-      "kernels", [](const MatrixView& X, const MatrixView& X2, const Gamma& gamma) { return kernels(X, X2, gamma); },
-      NoGil());
-  module.def("require_values", [](const MatrixView& values, const char* name) { require_values(values, name); });
+      "kernels", [](const Rows& X, const Rows& X2, const Gamma& gamma) { return kernels(X, X2, gamma); }, NoGil());
+  module.def("require_values", [](const Rows& values, const char* name) {
+    const Call call;
+    require_values(values, name);
+  });
   module.def(
       "draw_probes",
       [](Features features, const MatrixView& x, const MatrixView& at) {
@@ -184,34 +189,6 @@ void bind_problem(py::module_& module) {
       },
       "The features at `at`, and the weights, of the probes that the check draws for the points x; for the reference.");
   module.def("scale_gamma", &scale_gamma, NoGil());
-}
-
-void bind_model(py::module_& module) {
-  py::class_<FeatureMap>(module, "FeatureMap")
-      .def(py::init<Features, Index, Matrix, Vector, Vector>())
-      .def_readonly("frequencies", &FeatureMap::frequencies)
-      .def_readonly("phases", &FeatureMap::phases)
-      .def_readonly("center", &FeatureMap::center)
-      .def(
-          "transform", [](const FeatureMap& map, const MatrixView& X) { return map.transform(X); }, NoGil());
-  py::class_<Model>(module, "Model")
-      .def(py::init<FeatureMap, Matrix, Vector>())
-      .def_readonly("map", &Model::map)
-      .def_readonly("coef", &Model::coef)
-      .def_readonly("intercept", &Model::intercept)
-      .def(
-          "predict",
-          [](const Model& model, const MatrixView& X, const py::object& show) {
-            return model.predict(X, progress_to(show));
-          },
-          NoGil());
-  module.def(
-      "fit",
-      [](const MatrixView& X, const MatrixView& y, const ModelOptions& model, Index n_components, double alpha,
-         std::uint64_t seed, const py::object& show) {
-        return fit(X, y, model, {n_components, alpha, seed, progress_to(show)});
-      },
-      NoGil());
 }
 
 }  // namespace
@@ -229,6 +206,6 @@ PYBIND11_MODULE(_core, module) {
   bind_options(module);
   bind_results(module);
   bind_problem(module);
-  bind_model(module);
+  bind_models(module);
   bind_search(module);
 }

@@ -26,6 +26,7 @@ void borrow(Function*& entry, const py::dict& exported, const std::string& name)
 
 template <class S>
 void borrow_all(Routines<S>& routines, const std::string& prefix, const py::dict& blas, const py::dict& lapack) {
+  borrow(routines.gemv, blas, prefix + "gemv");
   borrow(routines.gemm, blas, prefix + "gemm");
   borrow(routines.syrk, blas, prefix + "syrk");
   borrow(routines.trmm, blas, prefix + "trmm");
@@ -40,7 +41,6 @@ void borrow_scipy_lapack() {
   const py::dict lapack = py::module_::import("scipy.linalg.cython_lapack").attr("__pyx_capi__");
   borrow_all<float>(table, "s", blas, lapack);
   borrow_all<double>(table, "d", blas, lapack);
-  borrow(table.gemv, blas, "dgemv");
   borrow(table.larfg, lapack, "dlarfg");
   borrow(table.sytrd, lapack, "dsytrd");
   borrow(table.geqrf, lapack, "dgeqrf");

@@ -7,6 +7,7 @@
 #include "data/scales.hpp"
 #include "gil.hpp"
 #include "models/validation.hpp"
+#include "rows.hpp"
 
 namespace py = pybind11;
 
@@ -14,9 +15,9 @@ namespace rffcast {
 namespace {
 
 /// The group of each row, −1 for no weight, and the scale of each column.
-std::pair<Labels, Column> survey(const MatrixView& X, const MatrixView& y, const ModelOptions& model) {
+std::pair<Labels, Column> survey(const Rows& X, const MatrixView& y, const ModelOptions& model) {
   const Call call;
-  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept, model.task);
+  const Samples samples(X, y, Rows(), Matrix(), model.sample_weight, model.fit_intercept, model.task);
   const Partition groups = model.groups.empty() ? copy_groups(samples, true) : named_groups(samples, model.groups);
   return {to_labels(groups.set_of), column_scales(samples)};
 }
@@ -24,11 +25,11 @@ std::pair<Labels, Column> survey(const MatrixView& X, const MatrixView& y, const
 using Fit = std::tuple<Dense, Column, Column, Dense>;
 
 /// validate() at each gamma, side by side. Groups are numbered in the order of their first rows.
-std::vector<Fit> validate_each(const MatrixView& X, const MatrixView& y, const ModelOptions& model,
+std::vector<Fit> validate_each(const Rows& X, const MatrixView& y, const ModelOptions& model,
                                const std::vector<Gamma>& gammas, Index D, const Column& alphas, std::uint64_t seed,
                                Index trial, Gradients gradients) {
   const Call call;
-  const Samples samples(X, y, Matrix(), Matrix(), model.sample_weight, model.fit_intercept, model.task);
+  const Samples samples(X, y, Rows(), Matrix(), model.sample_weight, model.fit_intercept, model.task);
   const Folds folds(samples, named_groups(samples, model.groups));
   std::vector<Fit> fits(gammas.size());
   const auto run = [&](Index k) {

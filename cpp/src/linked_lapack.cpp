@@ -19,15 +19,16 @@ template <class Routine, int flags>
 using Fortran = typename WithLengths<Routine, flags>::Type;
 
 extern "C" {
+Fortran<Routines<float>::Gemv, 1> sgemv_;
 Fortran<Routines<float>::Gemm, 2> sgemm_;
 Fortran<Routines<float>::Syrk, 2> ssyrk_;
 Fortran<Routines<float>::Triangular, 4> strmm_, strsm_;
 Fortran<Routines<float>::Potrf, 1> spotrf_;
+Fortran<Routines<double>::Gemv, 1> dgemv_;
 Fortran<Routines<double>::Gemm, 2> dgemm_;
 Fortran<Routines<double>::Syrk, 2> dsyrk_;
 Fortran<Routines<double>::Triangular, 4> dtrmm_, dtrsm_;
 Fortran<Routines<double>::Potrf, 1> dpotrf_;
-Fortran<Lapack::Gemv, 1> dgemv_;
 Fortran<Lapack::Larfg, 0> dlarfg_;
 Fortran<Lapack::Sytrd, 1> dsytrd_;
 Fortran<Lapack::Geqrf, 0> dgeqrf_;
@@ -50,9 +51,8 @@ void call(Arguments... arguments) {
 }  // namespace
 
 const Lapack& lapack() {
-  static const Lapack table{{call<sgemm_>, call<ssyrk_>, call<strmm_>, call<strsm_>, call<spotrf_>},
-                            {call<dgemm_>, call<dsyrk_>, call<dtrmm_>, call<dtrsm_>, call<dpotrf_>},
-                            call<dgemv_>,
+  static const Lapack table{{call<sgemv_>, call<sgemm_>, call<ssyrk_>, call<strmm_>, call<strsm_>, call<spotrf_>},
+                            {call<dgemv_>, call<dgemm_>, call<dsyrk_>, call<dtrmm_>, call<dtrsm_>, call<dpotrf_>},
                             call<dlarfg_>,
                             call<dsytrd_>,
                             call<dgeqrf_>,

@@ -9,10 +9,11 @@ from rffcast._storage import SavedModel, load, save
 
 if TYPE_CHECKING:
     from rffcast._estimator import RFFRidge as RFFRidge
+    from rffcast._estimator import RFFRidgeClassifier as RFFRidgeClassifier
 
 __version__ = "0.1.0"
 
-# RFFRidge is left out so that `from rffcast import *` works without scikit-learn.
+# The estimators are left out so that `from rffcast import *` works without scikit-learn.
 __all__ = [
     "AccuracyWarning",
     "Best",
@@ -33,12 +34,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Load scikit-learn only for those who ask for RFFRidge."""
-    if name != "RFFRidge":
+    """Load scikit-learn only for those who ask for an estimator."""
+    if name not in ("RFFRidge", "RFFRidgeClassifier"):
         raise AttributeError(f"module 'rffcast' has no attribute {name!r}")
     from rffcast._runtime.optional import need
 
-    need("sklearn", "RFFRidge")
-    from rffcast._estimator import RFFRidge
+    need("sklearn", name)
+    from rffcast import _estimator
 
-    return RFFRidge
+    return getattr(_estimator, name)

@@ -11,26 +11,30 @@ __all__: list[str] = [
     "Data",
     "Errors",
     "Estimate",
-    "FeatureMap",
     "Features",
     "Forecast",
     "Gamma",
     "Gradients",
     "Grid",
     "Info",
+    "Map",
     "Method",
-    "Model",
     "ModelOptions",
     "Penalties",
     "Pointwise",
     "Problem",
     "Simulation",
     "Sizes",
+    "Solver",
+    "Sums",
     "Task",
     "best",
     "best_estimate",
+    "column_moments",
+    "draw",
     "draw_probes",
     "fit",
+    "hash_rows",
     "kernels",
     "require_values",
     "scale_gamma",
@@ -261,6 +265,8 @@ class Forecast(Grid, Errors):
     @property
     def lam_delta_sin(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     @property
+    def loo_error_rate(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    @property
     def loo_mse(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     @property
     def numerical_error(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
@@ -268,6 +274,8 @@ class Forecast(Grid, Errors):
     def reliable(self) -> typing.Annotated[numpy.typing.NDArray[numpy.bool], "[m, n]"]: ...
     @property
     def test_bias2(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    @property
+    def test_error_rate(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     @property
     def test_mse(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
     @property
@@ -319,9 +327,9 @@ class Best:
 
 class Data:
     @property
-    def X(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    def X(self) -> typing.Any: ...
     @property
-    def X_test(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    def X_test(self) -> typing.Any: ...
     @property
     def model(self) -> ModelOptions: ...
     @property
@@ -333,16 +341,16 @@ class Problem:
     @typing.overload
     def __init__(
         self,
-        arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+        arg0: typing.Any,
         arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
         arg2: ModelOptions,
     ) -> None: ...
     @typing.overload
     def __init__(
         self,
-        arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+        arg0: typing.Any,
         arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
-        arg2: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+        arg2: typing.Any,
         arg3: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
         arg4: ModelOptions,
     ) -> None: ...
@@ -354,7 +362,8 @@ class Problem:
         arg3: typing.SupportsInt | typing.SupportsIndex | None,
         arg4: typing.SupportsInt | typing.SupportsIndex | None,
         arg5: typing.SupportsFloat | typing.SupportsIndex,
-        arg6: typing.Any,
+        arg6: typing.SupportsInt | typing.SupportsIndex | None,
+        arg7: typing.Any,
     ) -> Estimate: ...
     def forecast(
         self,
@@ -384,43 +393,104 @@ class Problem:
     @property
     def data(self) -> Data: ...
 
-class FeatureMap:
+class Solver:
+    """
+    Members:
+
+      auto
+
+      exact
+    """
+
+    __members__: typing.ClassVar[dict[str, Solver]]
+    auto: typing.ClassVar[Solver]
+    exact: typing.ClassVar[Solver]
+    @typing.overload
+    def __eq__(self, other: Solver) -> bool: ...
+    @typing.overload
+    def __eq__(self, other: typing.Any) -> bool: ...
+    def __getstate__(self) -> int: ...
+    def __hash__(self) -> int: ...
+    def __index__(self) -> int: ...
+    def __init__(self, value: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @typing.overload
+    def __ne__(self, other: Solver) -> bool: ...
+    @typing.overload
+    def __ne__(self, other: typing.Any) -> bool: ...
+    def __repr__(self) -> str: ...
+    def __setstate__(self, state: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    def __str__(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+
+class Map:
     def __init__(
         self,
         arg0: Features,
         arg1: typing.SupportsInt | typing.SupportsIndex,
-        arg2: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
-        arg3: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
-        arg4: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
-    ) -> None: ...
-    def transform(
-        self, arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"]
-    ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
-    @property
-    def center(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
-    @property
-    def frequencies(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
-    @property
-    def phases(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
-
-class Model:
-    def __init__(
-        self,
-        arg0: FeatureMap,
-        arg1: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
-        arg2: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+        arg2: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
+        arg3: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
+        arg4: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
     ) -> None: ...
     def predict(
         self,
         arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
-        arg1: typing.Any,
+        arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        arg2: typing.Any,
+        arg3: typing.Any,
     ) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+    def transform(self, arg0: typing.Any) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
+
+class Sums:
+    def __getstate__(
+        self,
+    ) -> tuple[
+        float,
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+    ]: ...
+    def __init__(
+        self,
+        arg0: Map,
+        arg1: typing.Any,
+        arg2: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+        arg3: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] | None,
+        arg4: typing.Any,
+    ) -> None: ...
+    def __setstate__(
+        self,
+        arg0: tuple[
+            typing.SupportsFloat | typing.SupportsIndex,
+            typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+            typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+            typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+            typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"],
+            typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"],
+        ],
+    ) -> None: ...
+    def merge(self, arg0: Sums) -> Sums: ...
+    def solve(
+        self,
+        arg0: Map,
+        arg1: typing.SupportsFloat | typing.SupportsIndex,
+        arg2: bool,
+        arg3: typing.Any,
+        arg4: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+        arg5: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] | None,
+    ) -> tuple[
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+    ]: ...
+    def turn(self, arg0: Map, arg1: Map) -> Sums: ...
     @property
-    def coef(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"]: ...
-    @property
-    def intercept(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
-    @property
-    def map(self) -> FeatureMap: ...
+    def x_mean(self) -> typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"]: ...
 
 class Gradients:
     """
@@ -466,6 +536,22 @@ def best(
 def best_estimate(
     arg0: collections.abc.Mapping[str, typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, n]"]],
 ) -> Best: ...
+def column_moments(
+    arg0: typing.Any, arg1: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] | None
+) -> tuple[
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+]: ...
+def draw(
+    arg0: typing.Any,
+    arg1: ModelOptions,
+    arg2: typing.SupportsInt | typing.SupportsIndex,
+    arg3: typing.SupportsInt | typing.SupportsIndex,
+) -> tuple[
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+]: ...
 def draw_probes(
     arg0: Features,
     arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
@@ -479,32 +565,43 @@ def draw_probes(
     """
 
 def fit(
-    arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+    arg0: typing.Any,
     arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
     arg2: ModelOptions,
     arg3: typing.SupportsInt | typing.SupportsIndex,
     arg4: typing.SupportsFloat | typing.SupportsIndex,
     arg5: typing.SupportsInt | typing.SupportsIndex,
-    arg6: typing.Any,
-) -> Model: ...
+    arg6: Solver,
+    arg7: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    arg8: typing.Any,
+) -> tuple[
+    tuple[
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+    ],
+    tuple[
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
+        typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
+    ],
+]: ...
+def hash_rows(
+    arg0: typing.Any, arg1: typing.SupportsInt | typing.SupportsIndex
+) -> typing.Annotated[numpy.typing.NDArray[numpy.uint64], "[m, 1]"]: ...
 def kernels(
-    arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
-    arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
-    arg2: Gamma,
+    arg0: typing.Any, arg1: typing.Any, arg2: Gamma
 ) -> tuple[
     typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
     typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]"],
 ]: ...
-def require_values(
-    arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"], arg1: str
-) -> None: ...
+def require_values(arg0: typing.Any, arg1: str) -> None: ...
 def scale_gamma(
-    arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
-    arg1: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] | None,
+    arg0: typing.Any, arg1: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] | None
 ) -> float: ...
 def summarize(arg0: Grid, arg1: collections.abc.Sequence[Errors]) -> Simulation: ...
 def survey(
-    arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+    arg0: typing.Any,
     arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
     arg2: ModelOptions,
 ) -> tuple[
@@ -512,7 +609,7 @@ def survey(
     typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, 1]"],
 ]: ...
 def validate(
-    arg0: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
+    arg0: typing.Any,
     arg1: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
     arg2: ModelOptions,
     arg3: collections.abc.Sequence[Gamma],

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rffcast/options.hpp"
+#include "rffcast/rows.hpp"
 
 namespace rffcast {
 
@@ -15,7 +16,7 @@ struct RFFCAST_API FeatureMap {
   Vector phases, center;
 
   /// rows of X × n_components
-  [[nodiscard]] Matrix transform(const MatrixView& X, int threads = 0) const;
+  [[nodiscard]] Matrix transform(const Rows& X, int threads = 0) const;
 };
 
 struct RFFCAST_API Model {
@@ -24,11 +25,11 @@ struct RFFCAST_API Model {
   Vector intercept;
 
   /// rows of X × targets
-  [[nodiscard]] Matrix predict(const MatrixView& X, const Progress& progress = {}, int threads = 0) const;
+  [[nodiscard]] Matrix predict(const Rows& X, const Progress& progress = {}, int threads = 0) const;
 };
 
 /// Minimises Σ s_i ‖y_i − prediction_i‖² + alpha ‖coef‖²; at alpha = 0, with the least ‖coef‖.
-RFFCAST_API Model fit(const MatrixView& X, const MatrixView& y, const ModelOptions& model = {},
+RFFCAST_API Model fit(const Rows& X, const MatrixView& y, const ModelOptions& model = {},
                       const FitOptions& options = {});
 
 }  // namespace rffcast

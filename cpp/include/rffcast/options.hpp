@@ -97,7 +97,13 @@ struct EstimateOptions {
   std::optional<Index> trials;            ///< of a simulated point; by default as many as it needs, within the budget
   double budget = 25;  ///< what a forecast, and what real models, may cost, in products of two matrices of order 2048
   Progress progress;
-  int threads = 0;  ///< as in ForecastOptions
+  int threads = 0;                       ///< as in ForecastOptions
+  std::optional<Index> population = {};  ///< the rows that will be trained on, if those of X are a random sample
+};
+
+enum class Solver : std::uint8_t {
+  automatic,  ///< on large data, stops when its predictions are within 1% of the RMSE from the exact ones
+  exact,      ///< all in double precision
 };
 
 struct FitOptions {
@@ -106,6 +112,7 @@ struct FitOptions {
   std::uint64_t seed = 0;  ///< draws the features of trial 0 of a simulation with this seed
   Progress progress;
   int threads = 0;  ///< as in ForecastOptions
+  Solver solver = Solver::automatic;
 };
 
 }  // namespace rffcast

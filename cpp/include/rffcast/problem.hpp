@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "rffcast/results.hpp"
+#include "rffcast/rows.hpp"
 
 namespace rffcast {
 
@@ -12,12 +13,15 @@ namespace rffcast {
 class RFFCAST_API Problem {
  public:
   struct Data {
-    const Matrix &X, &y, &X_test, &y_test;  ///< n × p, n × targets, n̂ × p, n̂ × targets
+    const Rows& X;    ///< n × p
+    const Matrix& y;  ///< n × targets
+    const Rows& X_test;
+    const Matrix& y_test;
     ModelOptions model;
   };
 
-  Problem(const MatrixView& X, const MatrixView& y, const ModelOptions& model = {}, int threads = 0);
-  Problem(const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
+  Problem(const Rows& X, const MatrixView& y, const ModelOptions& model = {}, int threads = 0);
+  Problem(const Rows& X, const MatrixView& y, const Rows& X_test, const MatrixView& y_test,
           const ModelOptions& model = {}, int threads = 0);
 
   /// The same data under another kernel. It shares the copy and its merged rows, so it costs next to nothing.
@@ -52,11 +56,10 @@ class RFFCAST_API Problem {
 };
 
 /// K_cos and K_sin of equation (8) between the rows of X and of X2, without centring.
-RFFCAST_API std::pair<Matrix, Matrix> kernels(const MatrixView& X, const MatrixView& X2, const Gamma& gamma = 0.5,
-                                              int threads = 0);
+RFFCAST_API std::pair<Matrix, Matrix> kernels(const Rows& X, const Rows& X2, const Gamma& gamma = 0.5, int threads = 0);
 
 /// scikit-learn's gamma="scale": 1 / (p · the variance of all entries of X), or 1 if they are all equal.
 /// A row counts as often as its weight says.
-RFFCAST_API double scale_gamma(const MatrixView& X, const std::optional<Vector>& sample_weight = {});
+RFFCAST_API double scale_gamma(const Rows& X, const std::optional<Vector>& sample_weight = {});
 
 }  // namespace rffcast

@@ -5,6 +5,7 @@
 #include "rffcast/options.hpp"
 #include "rffcast/problem.hpp"
 #include "rffcast/results.hpp"
+#include "rffcast/rows.hpp"
 #include "rffcast/storage.hpp"
 #include "rffcast/types.hpp"
 #include "rffcast/version.hpp"

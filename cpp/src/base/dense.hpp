@@ -70,6 +70,16 @@ inline std::vector<Span> split(Index total, Index size) {
   return spans;
 }
 
+inline Indices slice(const Indices& indices, Span span) {
+  return {indices.begin() + span.start, indices.begin() + span.end()};
+}
+
+/// indices[i] for each i of `at`.
+inline Indices pick(const Indices& indices, Indices at) {
+  for (Index& i : at) i = indices[i];
+  return at;
+}
+
 /// Rows of this many columns, in spans that are worth a thread's while and still fit in its cache.
 inline std::vector<Span> cache_spans(Index rows, Index cols) {
   return split(rows, 1 + 100000 / std::max<Index>(cols, 1));

@@ -9,11 +9,13 @@ using Int = const int*;
 
 template <class S>
 struct Routines {
+  using Gemv = void(Flag, Int, Int, const S*, const S*, Int, const S*, Int, const S*, S*, Int);
   using Gemm = void(Flag, Flag, Int, Int, Int, const S*, const S*, Int, const S*, Int, const S*, S*, Int);
   using Syrk = void(Flag, Flag, Int, Int, const S*, const S*, Int, const S*, S*, Int);
   using Triangular = void(Flag, Flag, Flag, Flag, Int, Int, const S*, const S*, Int, S*, Int);
   using Potrf = void(Flag, Int, S*, Int, int*);
 
+  Gemv* gemv;
   Gemm* gemm;
   Syrk* syrk;
   Triangular* trmm;
@@ -22,14 +24,12 @@ struct Routines {
 };
 
 struct Lapack : Routines<float>, Routines<double> {
-  using Gemv = void(Flag, Int, Int, const double*, const double*, Int, const double*, Int, const double*, double*, Int);
   using Larfg = void(Int, double*, double*, Int, double*);
   using Sytrd = void(Flag, Int, double*, Int, double*, double*, double*, double*, Int, int*);
   using Geqrf = void(Int, Int, double*, Int, double*, double*, Int, int*);
   using Gesdd = void(Flag, Int, Int, double*, Int, double*, double*, Int, double*, Int, double*, Int, int*, int*);
   using Bdsdc = void(Flag, Flag, Int, double*, double*, double*, Int, double*, Int, double*, int*, double*, int*, int*);
 
-  Gemv* gemv;
   Larfg* larfg;
   Sytrd* sytrd;
   Geqrf* geqrf;

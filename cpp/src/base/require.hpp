@@ -24,9 +24,4 @@ void require(bool holds, const Parts&... message) {
   if (!holds) throw std::invalid_argument(text(message...));
 }
 
-/// Not empty, and finite also after it is multiplied by `scale`. Returns a bound on the size of the values.
-double require_values(const MatrixView& values, const char* name, double scale = 1);
-void require_same_rows(const MatrixView& a, const char* a_name, const MatrixView& b, const char* b_name);
-void require_columns(const MatrixView& values, const char* name, Index columns, const char* source);
-
 }  // namespace rffcast

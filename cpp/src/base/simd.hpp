@@ -44,9 +44,9 @@ inline constexpr double kLog2High = 0x1.62e42fee00000p-1, kLog2Low = 0x1.a39ef35
 constexpr double factorial(int k) { return k <= 1 ? 1 : k * factorial(k - 1); }
 
 /// Σ_j x^j / (First + j Step)!, up to Last!
-template <int First, int Step, int Last>
-RFFCAST_INLINE inline double taylor(double x) {
-  constexpr double kCoefficient = 1 / factorial(First);
+template <int First, int Step, int Last, class S>
+RFFCAST_INLINE inline S taylor(S x) {
+  constexpr auto kCoefficient = static_cast<S>(1 / factorial(First));
   if constexpr (First >= Last) {
     return kCoefficient;
   } else {
@@ -71,7 +71,7 @@ struct Exponential {
   [[nodiscard]] RFFCAST_INLINE double expm1() const { return power * rest + (power - 1); }
 };
 
-/// sincos and cos are accurate up to here.
+/// In double precision, sincos and cos are accurate up to here.
 inline constexpr double kLargestAngle = 1e6;
 
 RFFCAST_INLINE inline void sincos(double x, double& sin, double& cos) {
@@ -87,8 +87,18 @@ RFFCAST_INLINE inline void sincos(double x, double& sin, double& cos) {
   cos = bit_cast<double>(c ^ swap ^ (((quadrant + 1) & 2U) << 62U));
 }
 
-RFFCAST_INLINE inline double cos(double x) {
-  double sine = 0, cosine = 0;
+/// For any x, with an error of 2e-7 and that of the last bit of x.
+RFFCAST_INLINE inline void sincos(float x, float& sin, float& cos) {
+  // x = k π + r
+  const float turns = x * 0.318309886F, k = std::rint(turns), r = (turns - k) * 3.14159265F;
+  const std::uint32_t sign = bit_cast<std::uint32_t>(k + 0x1.8p23F) << 31U;
+  sin = bit_cast<float>(bit_cast<std::uint32_t>(r * taylor<1, 2, 11>(-r * r)) ^ sign);
+  cos = bit_cast<float>(bit_cast<std::uint32_t>(taylor<0, 2, 12>(-r * r)) ^ sign);
+}
+
+template <class S>
+RFFCAST_INLINE inline S cos(S x) {
+  S sine = 0, cosine = 0;
   sincos(x, sine, cosine);
   return cosine;
 }

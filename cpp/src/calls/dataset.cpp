@@ -1,28 +1,14 @@
 #include "calls/dataset.hpp"
 
-#include "base/parallel.hpp"
 #include "base/require.hpp"
 
 namespace rffcast {
-namespace {
 
-Matrix copy(const MatrixView& source) {
-  require_memory(real(source.size()), text("a copy of ", source.rows(), " rows of ", source.cols(), " columns"),
-                 "a Problem keeps one, so pass fewer rows or columns");
-  Matrix matrix(source.rows(), source.cols());
-  prefer_huge_pages(matrix.data(), sizeof(double) * matrix.size());
-  parallel_for(cache_spans(source.rows(), source.cols()),
-               [&](Span rows) { matrix.middleRows(rows.start, rows.size) = source.middleRows(rows.start, rows.size); });
-  return matrix;
-}
-
-}  // namespace
-
-Dataset::Dataset(const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
+Dataset::Dataset(const Rows& X, const MatrixView& y, const Rows& X_test, const MatrixView& y_test,
                  const ModelOptions& model)
-    : X(copy(X)),
+    : X(copy_rows(X, consecutive(X.rows()))),
+      X_test(copy_rows(X_test, consecutive(X_test.rows()))),
       y(y),
-      X_test(copy(X_test)),
       y_test(y_test),
       samples(this->X, y, this->X_test, y_test, model.sample_weight, model.fit_intercept, model.task),
       named_(model.groups.empty() ? nullptr : std::make_shared<const Partition>(named_groups(samples, model.groups))) {}

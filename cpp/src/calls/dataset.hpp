@@ -9,8 +9,7 @@ namespace rffcast {
 class Dataset {
  public:
   /// X_test and y_test are empty when there is no test set.
-  Dataset(const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
-          const ModelOptions& model);
+  Dataset(const Rows& X, const MatrixView& y, const Rows& X_test, const MatrixView& y_test, const ModelOptions& model);
 
   /// The caller's groups, or else single rows; null unless the leave-one-out error is to be given.
   [[nodiscard]] std::shared_ptr<const Folds> folds(std::optional<bool> loo) const;
@@ -19,7 +18,8 @@ class Dataset {
   [[nodiscard]] std::shared_ptr<const Partition> fresh_groups() const;
   [[nodiscard]] std::shared_ptr<const Folds> fresh_folds() const;
 
-  const Matrix X, y, X_test, y_test;
+  const Rows X, X_test;
+  const Matrix y, y_test;
   const Samples samples;
 
  private:

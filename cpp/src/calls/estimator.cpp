@@ -16,6 +16,8 @@ constexpr double kForecastMargin = 0.03;     // to which a point's own reasons f
 constexpr double kRateMarginGain = 2;        // an error rate moves by about this many times the share that the MSE does
 constexpr double kFlopsPerRow = 6e5;         // the time that a forecast spends on each given row that it leaves out
 
+constexpr Index kWidestMadeDense = 2048;  // sparse rows, for a forecast: they then take no more than its kernels
+
 constexpr Index kPilot = 2048, kSmallPilot = 512;
 constexpr double kDrawsOfLargest = 4;  // a pilot need not be larger than this many of the largest size
 
@@ -43,6 +45,7 @@ class Estimator {
     const double fixed =
         m * m * real(samples_.X.cols()) + rows * kFlopsPerRow * (1 + m / 256 * (group_sizes_.typical - 1));
     if (!can_leave_out() || fixed + 2 * m * m * m > budget_) return;
+    if (samples_.X.sparse() && samples_.X.cols() > kWidestMadeDense) return;
     const auto folds = dataset_.fresh_folds();
     if (fixed + 2 * m * m * m * forecaster.cost(result_, folds, kForecastTolerance) > budget_) return;
 
@@ -84,11 +87,12 @@ class Estimator {
     while (D < kPilot && real(D) < kDrawsOfLargest * most) D *= 2;
     D = options_.pilot_components.value_or(D);
     const PilotRows rows(samples_, *groups_, group_sizes_.largest, D, options_.seed);
-    const double growth = real(length(samples_.merged.members)) / real(length(rows.samples().merged.members));
+    const double beyond = real(options_.population.value_or(samples_.n)) / real(samples_.n);
+    const double growth = beyond * real(length(samples_.merged.members)) / real(length(rows.samples().merged.members));
     const auto smallest = static_cast<Index>(std::min(least, real(D)));
     const Extrapolation law(fit_pilot(rows, kernel_, D, smallest, options_.seed), rows.samples(), growth);
     parallel_for(open_.rows(), [&](Index i) {
-      const Column ridges = result_.alpha.row(i).transpose() / (samples_.total * samples_.weight_unit);
+      const Column ridges = result_.alpha.row(i).transpose() / (beyond * samples_.total * samples_.weight_unit);
       const std::vector<BoundedError> errors = law.at(result_.n_components(i, 0), ridges);
       for (Index j = 0; j < open_.cols(); ++j) {
         if (open_(i, j)) put(i, j, Source::extrapolated, errors[j]);
@@ -146,9 +150,13 @@ Estimate estimate(const Dataset& dataset, const Kernel& kernel, Forecaster& fore
   require(options.budget >= 0, "budget is ", options.budget, ", but must not be negative");
   require(samples.tested() || samples.merged.members.size() > 1,
           "X has 1 row of positive weight, but with no test set estimate needs at least 2, to leave one out");
-  Estimator estimator(dataset, kernel, make_grid(sizes, penalties, samples.n, 32), options);
-  estimator.by_forecast(forecaster);
-  estimator.by_simulation(penalties);
+  const Index n = options.population.value_or(samples.n);
+  require(n >= samples.n, "population is ", n, ", but must be at least the ", samples.n, " rows of X");
+  Estimator estimator(dataset, kernel, make_grid(sizes, penalties, n, 32), options);
+  if (n == samples.n) {
+    estimator.by_forecast(forecaster);
+    estimator.by_simulation(penalties);
+  }
   estimator.by_pilot();
   return estimator.take();
 }

@@ -22,12 +22,12 @@ struct Problem::State {
   Forecaster forecaster;
 };
 
-Problem::Problem(const MatrixView& X, const MatrixView& y, const ModelOptions& model, int threads) {
+Problem::Problem(const Rows& X, const MatrixView& y, const ModelOptions& model, int threads) {
   const Call call({}, threads);
-  state_ = std::make_shared<State>(std::make_shared<Dataset>(X, y, Matrix(), Matrix(), model), model);
+  state_ = std::make_shared<State>(std::make_shared<Dataset>(X, y, Rows(), Matrix(), model), model);
 }
 
-Problem::Problem(const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
+Problem::Problem(const Rows& X, const MatrixView& y, const Rows& X_test, const MatrixView& y_test,
                  const ModelOptions& model, int threads) {
   const Call call({}, threads);
   if (X_test.size() == 0) require_values(X_test, "X_test");

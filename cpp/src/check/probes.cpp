@@ -12,13 +12,12 @@ namespace {
 constexpr Index kRows = 256, kTargets = 4;
 
 /// At most `most` of the positions in `rows`, evenly spread in the order of the rows' distance from the centre.
-Indices spread_out(const Samples& samples, const Samples::Rows& X, const Indices& rows, Index most) {
+Indices spread_out(const Samples& samples, const Rows& X, const Indices& rows, Index most) {
   Indices order = consecutive(length(rows));
   if (length(rows) <= most) return order;
-  const Column distance = (X.rowwise() - samples.mean.transpose()).rowwise().squaredNorm();
-  std::sort(order.begin(), order.end(), [&](Index a, Index b) {
-    return std::pair(distance(rows[a]), rows[a]) < std::pair(distance(rows[b]), rows[b]);
-  });
+  const Column distance = distances2(X, rows, samples.mean, Column::Ones(X.cols()));
+  std::sort(order.begin(), order.end(),
+            [&](Index a, Index b) { return std::pair(distance(a), rows[a]) < std::pair(distance(b), rows[b]); });
   Indices chosen(most);
   for (Index i = 0; i < most; ++i) chosen[i] = order[(2 * i + 1) * length(rows) / (2 * most)];
   return chosen;

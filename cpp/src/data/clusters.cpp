@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/random.hpp"
+#include "data/batch.hpp"
 #include "data/scales.hpp"
 #include "linalg/blocked.hpp"
 
@@ -34,12 +35,16 @@ struct Node {
 
 std::vector<Point> project(const Samples& samples, const Column& scales, const Stream& random) {
   const Column inverse = (scales.array() > 0).select(scales.cwiseInverse(), 0);
-  const Dense directions = random.normal(kDirections, scales.size()) * inverse.asDiagonal();
+  const Dense directions = inverse.asDiagonal() * random.normal(kDirections, scales.size()).transpose();
   std::vector<Point> points(samples.distinct);
-  const Column origin = samples.X.row(samples.first[0]).transpose();
-  for (const Span span : cache_spans(samples.distinct, scales.size())) {
-    const Indices rows(samples.first.begin() + span.start, samples.first.begin() + span.end());
-    const Dense at = blas::product(directions, Op::N, centred_columns(samples.X, rows, origin), Op::N);
+  for (const Span span : row_spans(samples.X, samples.distinct)) {
+    const Batch<double> batch(samples.X, slice(samples.first, span), samples.mean);
+    Dense at(kDirections, span.size);
+    if (samples.X.sparse()) {
+      batch.project_sparse(directions, Column::Zero(kDirections), at);
+    } else {
+      batch.project(directions, Op::T, at);
+    }
     for (Index i = 0; i < span.size; ++i) points[span.start + i] = {at.col(i), span.start + i};
   }
   return points;

@@ -18,10 +18,23 @@ constexpr Index kFewValues = 12,
 /// Whether the rows recur because they are combinations of a few categories. Then fresh rows will be the same ones.
 bool is_table_of_categories(const Samples& samples) {
   if (length(samples.merged.members) < kRepeatsOfCategories * samples.distinct) return false;
+  const Index most = std::max(kFewValues, samples.distinct / kRowsPerValue);
+  std::vector<std::set<double>> values(samples.X.cols());  // apart from zero, which sparse rows do not store
+  Indices nonzeros(samples.X.cols());
+  for (const Index j : samples.first) {
+    const bool few = samples.X.visit(j, [&](const auto& row) {
+      for (Index k = 0; k < row.values.size(); ++k) {
+        if (row.values(k) == 0) continue;
+        ++nonzeros[row.column(k)];
+        values[row.column(k)].insert(row.values(k));
+        if (length(values[row.column(k)]) > most) return false;
+      }
+      return true;
+    });
+    if (!few) return false;
+  }
   for (Index column = 0; column < samples.X.cols(); ++column) {
-    std::set<double> values;
-    for (const Index j : samples.first) values.insert(samples.X(j, column));
-    if (length(values) > std::max(kFewValues, samples.distinct / kRowsPerValue)) return false;
+    if (length(values[column]) == most && nonzeros[column] < samples.distinct) return false;
   }
   return true;
 }
@@ -32,9 +45,7 @@ Indices first_copies(const Samples& samples) {
   for (const Index j : samples.merged.members) copy[j] = samples.first[samples.merged.set_of[j]];
   if (samples.distinct == length(samples.merged.members)) return copy;
 
-  const Matrix y = samples.y;
-  const Samples::Rows y_rows(y.data(), y.rows(), y.cols(), Eigen::OuterStride<>(y.cols()));
-  const Indices same_y = EqualRows(y_rows, samples.s).first;
+  const Indices same_y = EqualRows(samples.y, samples.s).first;
   std::vector<bool> common(samples.n);  // this y is found at more than one x
   for (const Index j : samples.merged.members) {
     if (copy[j] != copy[same_y[j]]) common[same_y[j]] = true;

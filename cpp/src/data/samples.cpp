@@ -10,10 +10,6 @@
 namespace rffcast {
 namespace {
 
-Samples::Rows view(const MatrixView& X) {
-  return {X.data(), X.rows(), X.cols(), Eigen::OuterStride<>(X.outerStride())};
-}
-
 Column checked_weights(const std::optional<Vector>& sample_weight, Index n) {
   if (!sample_weight) return Column::Ones(n);
   const Vector& s = *sample_weight;
@@ -27,34 +23,18 @@ Column checked_weights(const std::optional<Vector>& sample_weight, Index n) {
   return s;
 }
 
-/// The weighted mean of some rows, exact in any column where they all agree.
-template <class Rows>
-Column mean_row(const Rows& rows, const Indices& which, const Column& weights) {
-  const Eigen::RowVectorXd origin = rows.row(which[0]);
-  const Dense sum = sum_over(cache_spans(length(which), rows.cols()), [&](Span span) -> Dense {
-    Eigen::RowVectorXd part = Eigen::RowVectorXd::Zero(rows.cols());
-    for (Index i = span.start; i < span.end(); ++i) part += weights(i) * (rows.row(which[i]) - origin);
-    return part;
-  });
-  return (origin + sum / weights.sum()).transpose();
-}
-
 }  // namespace
 
-Samples::Samples(const MatrixView& given_X, const MatrixView& given_y, const MatrixView& given_X_test,
+Samples::Samples(const Rows& given_X, const MatrixView& given_y, const Rows& given_X_test,
                  const MatrixView& given_y_test, const std::optional<Vector>& sample_weight, bool fit_intercept,
                  Task task)
-    : X(view(given_X)),
-      X_test(view(given_X_test)),
-      intercept(fit_intercept),
-      n(given_X.rows()),
-      targets(given_y.cols()) {
-  x_bound_ = require_values(given_X, "X");
+    : X(given_X), X_test(given_X_test), intercept(fit_intercept), n(given_X.rows()), targets(given_y.cols()) {
+  x_bound = require_values(given_X, "X");
   require_values(given_y, "y");
   require_same_rows(given_y, "y", given_X, "X");
   if (tested()) {
     require_columns(given_X_test, "X_test", X.cols(), "X");
-    x_bound_ = std::max(x_bound_, require_values(given_X_test, "X_test"));
+    x_bound = std::max(x_bound, require_values(given_X_test, "X_test"));
     require_values(given_y_test, "y_test");
     require_same_rows(given_y_test, "y_test", given_X_test, "X_test");
     require_columns(given_y_test, "y_test", targets, "y");
@@ -63,7 +43,7 @@ Samples::Samples(const MatrixView& given_X, const MatrixView& given_y, const Mat
   const EqualRows equal(X, s);
   merge(equal.first);
   for (Index j = 0; j < X_test.rows(); ++j) {
-    const Index twin = equal.find(X_test.row(j).data());
+    const Index twin = equal.find(X_test, j);
     test_twin.push_back(twin < 0 ? -1 : merged.set_of[twin]);
   }
   mean = mean_row(X, first, S);
@@ -77,10 +57,11 @@ Samples::Samples(const MatrixView& given_X, const MatrixView& given_y, const Mat
   average();
 }
 
-Samples::Samples(const Samples& all, const Indices& rows, const MatrixView& other_X_test, const ConstView& other_y_test,
+Samples::Samples(const Samples& all, const Indices& rows, const Rows& other_X_test, const ConstView& other_y_test,
                  Indices other_test_class)
     : X(all.X),
-      X_test(view(other_X_test)),
+      X_test(other_X_test),
+      x_bound(all.x_bound),
       intercept(all.intercept),
       n(all.n),
       targets(all.targets),
@@ -92,8 +73,7 @@ Samples::Samples(const Samples& all, const Indices& rows, const MatrixView& othe
       y_test(other_y_test),
       classes(all.classes),
       y_class(all.y_class),
-      test_class(std::move(other_test_class)),
-      x_bound_(all.x_bound_) {
+      test_class(std::move(other_test_class)) {
   Indices identity(n, -1);
   for (const Index j : rows) {
     s(j) = all.s(j);
@@ -104,7 +84,7 @@ Samples::Samples(const Samples& all, const Indices& rows, const MatrixView& othe
 }
 
 void Samples::require_scalable(double scale) const {
-  if (x_bound_ * scale <= kLargestValue) return;
+  if (x_bound * scale <= kLargestValue) return;
   require_values(X, "X", scale);
   if (tested()) require_values(X_test, "X_test", scale);
 }
@@ -155,23 +135,23 @@ void Samples::average() {
   y_power /= total * real(targets);
 }
 
-Dense centred_columns(const Samples::Rows& rows, const Indices& which, const ConstView& center) {
-  Dense result = allocate(rows.cols(), length(which));
-  parallel_for(cache_spans(length(which), rows.cols()), [&](Span span) {
-    for (Index i = span.start; i < span.end(); ++i) result.col(i) = rows.row(which[i]).transpose() - center.col(0);
-  });
-  return result;
-}
-
-double scale_gamma(const MatrixView& X, const std::optional<Vector>& sample_weight) {
+std::pair<Column, Column> column_moments(const Rows& X, const std::optional<Vector>& sample_weight) {
   require_values(X, "X");
   const Column s = checked_weights(sample_weight, X.rows());
-  Index heaviest = 0;
-  s.maxCoeff(&heaviest);
-  const auto shifted = X.array() - X(heaviest, 0);  // so that equal entries have no variance at all
-  const double mean = s.dot(shifted.rowwise().mean().matrix()) / s.sum();
-  const double variance = s.dot((shifted - mean).square().rowwise().mean().matrix()) / s.sum();
-  return variance > 0 ? 1 / (real(X.cols()) * variance) : 1;
+  Indices rows;
+  for (Index j = 0; j < X.rows(); ++j) {
+    if (s(j) > 0) rows.push_back(j);
+  }
+  const Column weights = s(rows), mean = mean_row(X, rows, weights);
+  return {mean, column_variances(X, rows, weights, mean)};
+}
+
+double scale_gamma(const Rows& X, const std::optional<Vector>& sample_weight) {
+  const Call call;
+  const auto [means, variances] = column_moments(X, sample_weight);
+  const Eigen::ArrayXd apart = means.array() - means(0);  // so that equal entries have no variance at all
+  const double sum = variances.sum() + (apart - apart.mean()).square().sum();
+  return sum > 0 ? 1 / sum : 1;
 }
 
 }  // namespace rffcast

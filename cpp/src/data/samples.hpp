@@ -6,6 +6,7 @@
 #include "base/dense.hpp"
 #include "data/basis.hpp"
 #include "data/partition.hpp"
+#include "data/rows.hpp"
 #include "rffcast/options.hpp"
 
 namespace rffcast {
@@ -13,15 +14,12 @@ namespace rffcast {
 /// "Given" rows are the caller's; "distinct" rows are the merged ones of positive weight. It views X, which must
 /// outlive it. Nothing here depends on the kernel.
 struct Samples {
-  using Rows = Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>;
-
   /// X_test and y_test are empty when there is no test set.
-  Samples(const MatrixView& X, const MatrixView& y, const MatrixView& X_test, const MatrixView& y_test,
+  Samples(const Rows& X, const MatrixView& y, const Rows& X_test, const MatrixView& y_test,
           const std::optional<Vector>& sample_weight, bool fit_intercept, Task task = Task::regression);
 
   /// For real models: `all` with no weight outside these given rows, and with another test set.
-  Samples(const Samples& all, const Indices& rows, const MatrixView& X_test, const ConstView& y_test,
-          Indices test_class);
+  Samples(const Samples& all, const Indices& rows, const Rows& X_test, const ConstView& y_test, Indices test_class);
 
   /// Throws unless X and X_test stay finite when they are multiplied by `scale`.
   void require_scalable(double scale) const;
@@ -32,6 +30,7 @@ struct Samples {
   [[nodiscard]] Dense projected_y() const { return basis.project(y_merged.transpose() * root_S.asDiagonal()); }
 
   Rows X, X_test;
+  double x_bound = 0;  ///< on the size of their values
   bool intercept;
   Index n, targets, distinct = 0;
   Index m = 0;  ///< the order of the problem: distinct rows, less one with an intercept
@@ -63,11 +62,9 @@ struct Samples {
 
   /// From y and y_test that are less y_offset so far.
   void average();
-
-  double x_bound_ = 0;  // on the size of the values of X and X_test
 };
 
-/// row − center for these rows, as columns: p × count.
-Dense centred_columns(const Samples::Rows& rows, const Indices& which, const ConstView& center);
+/// The weighted mean and variance of each column.
+std::pair<Column, Column> column_moments(const Rows& X, const std::optional<Vector>& sample_weight);
 
 }  // namespace rffcast

@@ -27,15 +27,32 @@ double pulled_in_deviation(Eigen::ArrayXd values) {
   return deviation > kRounding * std::abs(low) ? deviation : 0;
 }
 
+/// Once the stored values all lie in a tail, more zeros do not change their deviation.
+Eigen::ArrayXd with_zeros(const Eigen::SparseMatrix<double>& X, Index j) {
+  const Index start = X.outerIndexPtr()[j], stored = X.outerIndexPtr()[j + 1] - start;
+  Eigen::ArrayXd values = Eigen::ArrayXd::Zero(std::min(X.rows(), 1 + static_cast<Index>(real(2 * stored) / kTail)));
+  values.head(stored) = X.coeffs().segment(start, stored);
+  return values;
+}
+
 }  // namespace
 
 Column column_scales(const Samples& samples) {
-  Indices rows = Stream(0).sample(samples.distinct, kSampledRows);
-  for (Index& row : rows) row = samples.first[row];
-  Column scales(samples.X.cols());
+  const Indices rows = pick(samples.first, Stream(0).sample(samples.distinct, kSampledRows));
+  const Rows& X = samples.X;
+  Eigen::SparseMatrix<double> by_column;
+  if (X.sparse()) by_column = copy_rows(X, rows).sparse_matrix();
+  Column scales(X.cols());
   parallel_for(split(scales.size(), 64), [&](Span span) {
-    const Matrix some = samples.X(rows, Eigen::seqN(span.start, span.size));
-    for (Index j = 0; j < span.size; ++j) scales(span.start + j) = pulled_in_deviation(some.col(j));
+    Matrix some(X.sparse() ? 0 : length(rows), span.size);
+    for (Index i = 0; i < some.rows(); ++i) {
+      X.visit(rows[i], [&](const auto& row) {
+        some.row(i) = row.values.segment(span.start, span.size).template cast<double>();
+      });
+    }
+    for (Index j = span.start; j < span.end(); ++j) {
+      scales(j) = pulled_in_deviation(X.sparse() ? with_zeros(by_column, j) : Eigen::ArrayXd(some.col(j - span.start)));
+    }
   });
   return scales;
 }

@@ -60,9 +60,19 @@ Dense Bandwidth::map(Dense columns) const {
   return parallel_product(mix_, Op::N, columns, Op::N);
 }
 
+Column Bandwidth::norms2(const Rows& X, const Indices& which, const Column& center) const {
+  if (mix_.size() == 0) return distances2(X, which, center, scale_);
+  Column result(length(which));
+  parallel_for(cache_spans(length(which), X.cols()), [&](Span span) {
+    result.segment(span.start, span.size) = map(centred_columns(X, slice(which, span), center)).colwise().squaredNorm();
+  });
+  return result;
+}
+
 void Bandwidth::map_frequencies(View columns) const {
   if (mix_.size() > 0) columns = parallel_product(mix_, Op::N, columns, Op::N);
-  columns.array().colwise() *= scale_.array();
+  parallel_for(cache_spans(columns.cols(), columns.rows()),
+               [&](Span span) { columns.middleCols(span.start, span.size).array().colwise() *= scale_.array(); });
 }
 
 }  // namespace rffcast

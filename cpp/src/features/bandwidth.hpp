@@ -1,7 +1,7 @@
 // Any gamma as a linear map of the rows into the paper's units, in which the kernel is exp(−‖x − x′‖²/2).
 #pragma once
 
-#include "base/dense.hpp"
+#include "data/rows.hpp"
 #include "rffcast/options.hpp"
 
 namespace rffcast {
@@ -17,6 +17,9 @@ class Bandwidth {
 
   /// Lᵀ w for each column w, so that w·Lx becomes w·x.
   void map_frequencies(View columns) const;
+
+  /// ‖L (x − center)‖² for these rows.
+  [[nodiscard]] Column norms2(const Rows& X, const Indices& which, const Column& center) const;
 
   [[nodiscard]] double largest_scale() const { return scale_.lpNorm<Eigen::Infinity>(); }
 

@@ -1,4 +1,4 @@
-// Drawing random features, and evaluating them.
+// Drawing random features.
 #pragma once
 
 #include "features/kernel.hpp"
@@ -12,8 +12,5 @@ FeatureMap draw_features(const Kernel& kernel, Index n_components, std::uint64_t
 /// A draw whose frequencies have exactly their expected variance in each column. Luck in those variances acts like
 /// another bandwidth, so its error is nearer to the mean over all draws.
 FeatureMap draw_typical_features(const Kernel& kernel, Index n_components, std::uint64_t seed);
-
-/// Some columns of the features, without their factor √(2/D), of centred points (p × count). Runs on one thread.
-void evaluate(const FeatureMap& map, const ConstView& points, Span columns, View out);
 
 }  // namespace rffcast

@@ -21,6 +21,19 @@ RFFCAST_INLINE inline void pair_entry(double g, double exponent, double& cos, do
   sin = std::copysign(half, g);
 }
 
+template <class S>
+void sincos_each(const S* angles, Index count, S phase, S* cos, S* sin) {
+  simd::run([=]() RFFCAST_INLINE {
+    if (sin == nullptr) {
+#pragma omp simd
+      for (Index i = 0; i < count; ++i) cos[i] = simd::cos(angles[i] + phase);
+    } else {
+#pragma omp simd
+      for (Index i = 0; i < count; ++i) simd::sincos(angles[i] + phase, sin[i], cos[i]);
+    }
+  });
+}
+
 class Fourier final : public Family {
  public:
   explicit Fourier(bool pairs) : pairs_(pairs) {}
@@ -33,31 +46,22 @@ class Fourier final : public Family {
   [[nodiscard]] Column draw_phases(const Stream& random, Index count) const override { return random.angles(count); }
 
   void activate(const double* angles, Index count, double phase, double* cos, double* sin) const override {
-    simd::run([=]() RFFCAST_INLINE {
-      Index large = 0;
-      for (Index i = 0; i < count; ++i) large += std::abs(angles[i]) > simd::kLargestAngle ? 1 : 0;
-      if (large > 0) {
-        for (Index i = 0; i < count; ++i) {
-          const double angle = angles[i] + phase;
-          cos[i] = std::cos(angle);
-          if (sin != nullptr) sin[i] = std::sin(angle);
-        }
-      } else if (sin == nullptr) {
-#pragma omp simd
-        for (Index i = 0; i < count; ++i) cos[i] = simd::cos(angles[i] + phase);
-      } else {
-#pragma omp simd
-        for (Index i = 0; i < count; ++i) simd::sincos(angles[i] + phase, sin[i], cos[i]);
-      }
+    Index large = 0;
+    simd::run([=, &large]() RFFCAST_INLINE {
+      Index sum = 0;
+      for (Index i = 0; i < count; ++i) sum += std::abs(angles[i]) > simd::kLargestAngle ? 1 : 0;
+      large = sum;
     });
-  }
-
-  void activate(const float* angles, Index count, float phase, float* cos, float* sin) const override {
+    if (large == 0) return sincos_each(angles, count, phase, cos, sin);
     for (Index i = 0; i < count; ++i) {
-      const float angle = angles[i] + phase;
+      const double angle = angles[i] + phase;
       cos[i] = std::cos(angle);
       if (sin != nullptr) sin[i] = std::sin(angle);
     }
+  }
+
+  void activate(const float* angles, Index count, float phase, float* cos, float* sin) const override {
+    sincos_each(angles, count, phase, cos, sin);
   }
 
   void finish_column(KernelPair<Dense>& K, const Points& A, const Points& B, Index from, Index j) const override {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/parallel.hpp"
 #include "base/require.hpp"
 #include "features/activations.hpp"
 #include "features/fourier.hpp"
@@ -33,16 +32,12 @@ Kernel::Kernel(const Samples& samples, const ModelOptions& model)
       bias(family.bias(samples.X.cols())) {
   samples.require_scalable(bandwidth.largest_scale());
   if (!family.homogeneous()) return;
-  Column norm2(samples.distinct);
-  parallel_for(cache_spans(samples.distinct, samples.X.cols()), [&](Span span) {
-    const Indices rows(samples.first.begin() + span.start, samples.first.begin() + span.end());
-    norm2.segment(span.start, span.size) = points(samples.X, rows).norm2;
-  });
+  const Column norm2 = bandwidth.norms2(samples.X, samples.first, center);
   gain = 1 / std::sqrt(square(bias) + samples.S.dot(norm2) / samples.total);
   bias *= gain;
 }
 
-Points Kernel::points(const Samples::Rows& rows, const Indices& which) const {
+Points Kernel::points(const Rows& rows, const Indices& which) const {
   Dense x = bandwidth.map(centred_columns(rows, which, center));
   if (gain != 1) x *= gain;
   return Points(std::move(x), bias);

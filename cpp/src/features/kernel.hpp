@@ -18,8 +18,8 @@ struct Kernel {
   /// Checks the model's gamma, and that the samples stay finite at it.
   Kernel(const Samples& samples, const ModelOptions& model);
 
-  /// These rows in the paper's units.
-  [[nodiscard]] Points points(const Samples::Rows& rows, const Indices& which) const;
+  /// These rows in the paper's units, dense.
+  [[nodiscard]] Points points(const Rows& rows, const Indices& which) const;
 
   Features features;
   const Family& family;

@@ -32,23 +32,27 @@ KernelPair<Dense> cross_kernels(const Family& family, const Points& A, const Poi
   return K;
 }
 
-std::pair<Matrix, Matrix> kernels(const MatrixView& X, const MatrixView& X2, const Gamma& gamma, int threads) {
+std::pair<Matrix, Matrix> kernels(const Rows& X, const Rows& X2, const Gamma& gamma, int threads) {
   const Call call({}, threads);
   const Bandwidth bandwidth(gamma, X.cols());
   const double scale = bandwidth.largest_scale();
   require_values(X, "X", scale);
   require_values(X2, "X2", scale);
   require_columns(X2, "X2", X.cols(), "X");
-  require_memory(2 * real(X.rows()) * real(X2.rows()) + 2048 * real(X2.rows()) + real(X2.size()),
+  require_memory(2 * real(X.rows()) * real(X2.rows()) + 2048 * real(X2.rows()) + real(X2.size()) +
+                     real(X.cols()) * std::min(real(X.rows()), 256.0 * rffcast::threads()),
                  text("a pair of kernels of ", X.rows(), " by ", X2.rows()),
                  "pass the rows in blocks, or use simulate, which needs no kernel");
-  const Points columns(bandwidth.map(X2.transpose()));
+  const Column origin = Column::Zero(X.cols());
+  const auto points = [&](const Rows& of, Span rows) {
+    return Points(bandwidth.map(centred_columns(of, consecutive(rows.size, rows.start), origin)));
+  };
+  const Points columns = points(X2, {0, X2.rows()});
   std::pair<Matrix, Matrix> result{Matrix(X.rows(), X2.rows()), Matrix(X.rows(), X2.rows())};
   prefer_huge_pages(result.first.data(), sizeof(double) * result.first.size());
   prefer_huge_pages(result.second.data(), sizeof(double) * result.second.size());
   parallel_for(share(X.rows(), 64, 256), [&](Span rows) {
-    const KernelPair<Dense> K = cross_kernels(cos_sin_family(), columns,
-                                              Points(bandwidth.map(X.middleRows(rows.start, rows.size).transpose())));
+    const KernelPair<Dense> K = cross_kernels(cos_sin_family(), columns, points(X, rows));
     result.first.middleRows(rows.start, rows.size) = K.cos.transpose();
     result.second.middleRows(rows.start, rows.size) = K.sin.transpose();
   });

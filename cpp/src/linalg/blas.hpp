@@ -30,18 +30,26 @@ void call(Routine* routine, Arguments... arguments) {
   routine(arguments...);
 }
 
-/// y += alpha op(A) x
-inline void gemv(double alpha, const ConstView& A, Op op, const double* x, double* y) {
+/// y = alpha op(A) x + beta y, with the entries of x and y this far apart.
+template <class S = double>
+void gemv(double alpha, const ConstViewOf<S>& A, Op op, const S* x, S* y, double beta = 1, int x_step = 1,
+          int y_step = 1) {
   const char flag = static_cast<char>(op);
-  const int m = narrow(A.rows()), n = narrow(A.cols()), lda = leading(A), step = 1;
-  const double one = 1;
-  call(lapack().gemv, &flag, &m, &n, &alpha, A.data(), &lda, x, &step, &one, y, &step);
+  const int m = narrow(A.rows()), n = narrow(A.cols()), lda = leading(A);
+  const auto a = static_cast<S>(alpha), b = static_cast<S>(beta);
+  call(routines<S>().gemv, &flag, &m, &n, &a, A.data(), &lda, x, &x_step, &b, y, &y_step);
 }
 
 /// C = alpha op(A) op(B) + beta C
 template <class S = double>
 void gemm(double alpha, const ConstViewOf<S>& A, Op op_a, const ConstViewOf<S>& B, Op op_b, double beta, ViewOf<S> C) {
   if (C.size() == 0) return;
+  if (A.size() > 0 && std::min(C.rows(), C.cols()) == 1) {  // gemm would copy the whole matrix to multiply one vector
+    if (beta == 0) C.setZero();
+    if (C.cols() == 1) return gemv<S>(alpha, A, op_a, B.data(), C.data(), beta, op_b == Op::N ? 1 : leading(B));
+    return gemv<S>(alpha, B, op_b == Op::N ? Op::T : Op::N, A.data(), C.data(), beta, op_a == Op::N ? leading(A) : 1,
+                   leading(C));
+  }
   const char flag_a = static_cast<char>(op_a), flag_b = static_cast<char>(op_b);
   const int m = narrow(C.rows()), n = narrow(C.cols()), k = narrow(op_a == Op::N ? A.cols() : A.rows());
   const int lda = leading(A), ldb = leading(B), ldc = leading(C);

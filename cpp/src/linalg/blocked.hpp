@@ -50,10 +50,14 @@ void gram_panel(double alpha, const ConstViewOf<S>& A, Op op, double beta, ViewO
                 C.block(panel.end(), panel.start, below, panel.size));
 }
 
+/// Wide panels are quicker, but each thread needs several to end with the others.
+inline Index gram_panel_width(Index order) {
+  return threads() == 1 ? order : std::clamp<Index>(order / (Index{96} * threads()) * 32, 64, 768);
+}
+
 /// The lower triangle of C = op(A) op(A)ᵀ + beta C.
 inline void gram(const ConstView& A, Op op, double beta, View C) {
-  const Index width = threads() == 1 ? C.rows() : std::clamp<Index>(C.rows() / (Index{96} * threads()) * 32, 64, 768);
-  parallel_for(split(C.rows(), width), [&](Span panel) { gram_panel(1, A, op, beta, C, panel); });
+  parallel_for(split(C.rows(), gram_panel_width(C.rows())), [&](Span panel) { gram_panel(1, A, op, beta, C, panel); });
 }
 
 /// op(A) op(B) on all threads, which share its longer side.

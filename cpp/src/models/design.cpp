@@ -4,13 +4,13 @@
 
 namespace rffcast {
 
-Design::Design(const Samples& samples, const FeatureMap& map, Set set, bool keep)
-    : samples_(samples), map_(map), set_(set), origin_(Column::Zero(map.n_components)) {
-  if (samples.intercept) {
-    Dense at_center(1, map.n_components);
-    evaluate(map, Dense::Zero(samples.X.cols(), 1), {0, map.n_components}, at_center);
-    origin_ = at_center.transpose();
-  }
+Design::Design(const Samples& samples, const MapView& map, Set set, bool keep)
+    : samples_(samples),
+      evaluator_(map, set == Set::training ? samples.X : samples.X_test),
+      set_(set),
+      origin_(Column::Zero(map.n_components + 1)) {
+  if (samples.intercept) evaluator_.activate(map.phases, origin_);
+  origin_.conservativeResize(map.n_components);
   if (keep && real(rows()) * real(map.n_components) <= kMostKept) {
     auto whole = std::make_shared<Dense>(allocate(rows(), map.n_components));
     fill(consecutive(rows()), {0, map.n_components}, *whole);
@@ -26,21 +26,24 @@ std::vector<Span> Design::strips(Span range, Index other) {
 }
 
 void Design::fill(const Indices& rows, Span columns, View out) const {
+  constexpr Index kLeastRows = 128, kTasksPerThread = 4;
   const bool training = set_ == Set::training;
-  const Index p = samples_.X.cols();
-  // Large tiles suit the product with many columns; small ones stay in cache for the cosines.
-  const std::vector<Span> tall = split(length(rows), p > 64 ? 1024 : 256);
-  const std::vector<Span> wide = share(columns.size, 64, p > 64 ? 2048 : 256);
+  const std::vector<Span> tall = split(length(rows), std::max(evaluator_.batch_rows(), kLeastRows));
+  const std::vector<Span> wide =
+      share(columns.size, 64, length(tall) >= kTasksPerThread * threads() ? columns.size : 1024);
   parallel_for(length(tall) * length(wide), [&](Index task) {
     const Span r = tall[task / length(wide)], c = wide[task % length(wide)];
-    const Index start = offset_ + columns.start + c.start;
-    Indices given(rows.begin() + r.start, rows.begin() + r.end());
-    const Column root = training ? Column(samples_.root_S(given)) : Column();
-    for (Index& row : given) row = training ? samples_.first[row] : row;
-    auto part = out.block(r.start, c.start, r.size, c.size);
-    evaluate(map_, centred_columns(training ? samples_.X : samples_.X_test, given, map_.center), {start, c.size}, part);
-    if (samples_.intercept) part.rowwise() -= origin_.segment(start, c.size).transpose();
-    if ((root.array() != 1).any()) part.array().colwise() *= root.array();
+    const Indices own = slice(rows, r);
+    const Column root = training ? Column(samples_.root_S(own)) : Column::Ones(r.size);
+    const Index first = offset_ + columns.start;
+    evaluator_.for_each_tile(evaluator_.batch(training ? pick(samples_.first, own) : own), {first + c.start, c.size},
+                             [&](Span some, Span features, const ConstView& tile) {
+                               for (Index j = features.start; j < features.end(); ++j) {
+                                 out.col(j - first).segment(r.start + some.start, some.size) =
+                                     (tile.row(j - features.start).transpose().array() - origin_(j)) *
+                                     root.segment(some.start, some.size).array();
+                               }
+                             });
   });
 }
 

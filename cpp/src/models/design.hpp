@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "features/evaluator.hpp"
 #include "features/feature_map.hpp"
 
 namespace rffcast {
@@ -14,10 +15,11 @@ class Design {
   enum class Set : std::uint8_t { training, test };
 
   /// With `keep`, a design of up to kMostKept entries is computed once and stored.
-  Design(const Samples& samples, const FeatureMap& map, Set set, bool keep);
+  Design(const Samples& samples, const MapView& map, Set set, bool keep);
   static constexpr double kMostKept = 1 << 25;
 
   [[nodiscard]] Index rows() const { return set_ == Set::training ? samples_.distinct : samples_.X_test.rows(); }
+  [[nodiscard]] const Evaluator<double>& evaluator() const { return evaluator_; }
   [[nodiscard]] ConstView origin() const { return origin_.tail(origin_.size() - offset_); }
 
   /// The same design from this feature on, which must start a frequency. Its features are an independent draw.
@@ -42,7 +44,7 @@ class Design {
   void fill(const Indices& rows, Span columns, View out) const;
 
   const Samples& samples_;
-  const FeatureMap& map_;
+  Evaluator<double> evaluator_;
   Set set_;
   Index offset_ = 0;  // of the first feature
   Column origin_;

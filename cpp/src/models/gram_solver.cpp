@@ -9,15 +9,7 @@ namespace {
 
 class CholeskySolver final : public GramSolver {
  public:
-  CholeskySolver(Dense G, const Column& penalties) : factors_(penalties.size()) {
-    for (Index l = 1; l < penalties.size(); ++l) factors_[l] = lower_copy(G);
-    factors_[0] = std::move(G);
-    for (Index l = 0; l < penalties.size(); ++l) {
-      factors_[l].diagonal().array() += penalties(l);
-      if (!cholesky(factors_[l]))
-        throw std::runtime_error("a Gram matrix with a safe penalty is not positive definite");
-    }
-  }
+  explicit CholeskySolver(std::vector<Dense> factors) : factors_(std::move(factors)) {}
 
   [[nodiscard]] Dense solve(Dense rhs) const override {
     Dense solutions = rhs.replicate(length(factors_), 1);
@@ -102,7 +94,14 @@ class EigenSolver final : public GramSolver {
 }  // namespace
 
 std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties) {
-  return std::make_unique<CholeskySolver>(std::move(G), penalties);
+  std::vector<Dense> factors(penalties.size());
+  for (Index l = 1; l < penalties.size(); ++l) factors[l] = lower_copy(G);
+  factors[0] = std::move(G);
+  for (Index l = 0; l < penalties.size(); ++l) {
+    factors[l].diagonal().array() += penalties(l);
+    if (!cholesky(factors[l])) return nullptr;
+  }
+  return std::make_unique<CholeskySolver>(std::move(factors));
 }
 
 std::unique_ptr<GramSolver> reduction_solver(Tridiagonal T, const Column& penalties) {

@@ -23,7 +23,7 @@ class GramSolver {
   virtual void whiten(Dense rows, const Use& use) const = 0;
 };
 
-/// One factorization for each penalty, which must make the lower triangle G safely positive definite.
+/// One factorization of the lower triangle G for each penalty; null if one is not positive definite.
 std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties);
 
 /// One tridiagonal reduction for all penalties.

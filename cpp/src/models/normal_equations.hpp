@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "models/design.hpp"
 
@@ -17,28 +18,37 @@ struct NormalEquations {
   Column mean;  ///< of the design's rows; zero with no intercept
 };
 
+/// Lets a large Gram matrix be taken in single precision, where its rounding is far below its eigenvalues.
+struct Leeway {
+  double least_alpha;  ///< that it will be solved with, in the units where the mean weight is one
+  bool by_spectrum;    ///< if not, the penalty alone has to outweigh the rounding
+};
+
+/// Told the share of the rows that a primal Gram matrix has taken in.
+using Advance = std::function<void(double)>;
+
+/// Whatever the number of rows.
+NormalEquations primal_equations(const Samples& samples, const Design& design, Index D, const Advance& advance,
+                                 const std::optional<Leeway>& leeway = {});
+
 /// Hands out the equations of rising sizes. Primal ones are corners of the largest; dual ones grow by updates.
 class GramBuilder {
  public:
-  /// Told the share of the rows that the primal Gram matrix has taken in.
-  using Advance = std::function<void(double)>;
-
   /// `sizes` rise, and are asked for in that order.
-  GramBuilder(const Samples& samples, const Design& design, Indices sizes, Advance advance);
+  GramBuilder(const Samples& samples, const Design& design, Indices sizes, const Advance& advance,
+              const std::optional<Leeway>& leeway = {});
 
   NormalEquations next();
 
  private:
-  void build_primal(Index D);
   void grow_dual(Index D);
 
   const Samples& samples_;
   const Design& design_;
   Indices sizes_;
-  Advance advance_;
+  std::optional<Leeway> leeway_;
   Index handed_ = 0;
   Index summed_ = 0;  // features in the dual G_
-  Dense weighted_y_;  // distinct rows × targets
   Dense G_, rhs_;
   Column mean_;
 };

@@ -14,15 +14,14 @@ constexpr double kLargestPenalty = 1e280;  // it acts as infinity, and leaves pr
 /// A reduction costs about six factorizations; forms take a pass over the rows for each factor, but one for it.
 bool few(Index penalties, bool wants_forms) { return penalties <= (wants_forms ? 3 : 6); }
 
-/// Null where the Gram matrix would lose too many digits: where G + penalty has an eigenvalue below `trusted`.
+}  // namespace
+
 std::unique_ptr<GramSolver> choose_solver(Dense G, const Column& penalties, bool wants_forms, double trusted) {
   const double least = penalties.minCoeff();
   if (few(penalties.size(), wants_forms) && least >= trusted) return cholesky_solver(std::move(G), penalties);
   Tridiagonal T(std::move(G));
   return T.definite(least - trusted) ? reduction_solver(std::move(T), penalties) : nullptr;
 }
-
-}  // namespace
 
 Column penalties_of(const Column& alphas, Index D) { return (alphas * (real(D) / 2)).cwiseMin(kLargestPenalty); }
 

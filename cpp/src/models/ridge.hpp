@@ -18,6 +18,9 @@ struct RidgeRequest {
 /// For D unscaled features.
 Column penalties_of(const Column& alphas, Index D);
 
+/// Null where the Gram matrix would lose too many digits: where G + penalty has an eigenvalue below `trusted`.
+std::unique_ptr<GramSolver> choose_solver(Dense G, const Column& penalties, bool wants_forms, double trusted);
+
 /// Chooses a solver, and solves with it.
 RidgePath solve_ridge(const Samples& samples, const Design& design, NormalEquations equations,
                       const RidgeRequest& request);

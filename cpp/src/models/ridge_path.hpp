@@ -18,6 +18,8 @@ struct RidgePath {
 
   /// False where rounding decides the solution. It is then the least one that fits what float64 can tell apart.
   std::vector<bool> determined;
+
+  double sketch_sums = kInf;  ///< if finite, the solver is that of a sketch with so many sums
 };
 
 }  // namespace rffcast

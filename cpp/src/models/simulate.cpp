@@ -35,7 +35,9 @@ class Trial {
   }
 
   Errors run(const std::function<void(double)>& advance) {
-    GramBuilder builder(samples_, design_, sizes_, [&](double rows) { advance(0.3 * rows); });
+    GramBuilder builder(
+        samples_, design_, sizes_, [&](double rows) { advance(0.3 * rows); },
+        Leeway{grid_.alpha.minCoeff() / samples_.weight_unit, true});
     const auto order = [&](Index s) { return std::min(sizes_[s], samples_.m); };
     for (Index s = 0; s < length(sizes_);) {
       // As many sizes at once as keep the cores busy, within the memory of four of the largest.

@@ -18,62 +18,63 @@ constexpr Index kOuterRows = 24;
 constexpr Index kStretches = 96;
 constexpr double kLeastStretch = 1.15, kLargestStretch = 5;
 
-/// Up to a factor. β is targets × D.
-Dense gradient_moments(const Samples& samples, const Kernel& kernel, const FeatureMap& map, const ConstView& beta,
-                       Gradients wanted) {
-  const Index p = samples.X.cols(), D = map.n_components, step = kernel.family.features_per_frequency();
-  const double reach =
-      kernel.family.smooth()
-          ? kSlopeStep
-          : kJumpStep * std::sqrt(samples.S.dot(kernel.points(samples.X, samples.first).norm2) / samples.total);
-  FeatureMap ahead = map, behind = map;
-  ahead.phases.array() += reach;
-  behind.phases.array() -= reach;
+/// Up to a factor. β is targets × D, and norm2 is that of each distinct row in the paper's units.
+Dense gradient_moments(const Samples& samples, const Evaluator<double>& evaluator, const Column& norm2,
+                       const ConstView& beta, Gradients wanted) {
+  const MapView& map = evaluator.map;
+  const Index count = map.W.cols(), step = map.family.features_per_frequency();
+  const double reach = map.family.smooth() ? kSlopeStep : kJumpStep * std::sqrt(samples.S.dot(norm2) / samples.total);
+  // ∇f = W b, with b the slope of f in each θ. With more columns than frequencies, it is cheaper to sum b bᵀ.
+  const bool wide = map.W.rows() > count;
   const Indices chosen = Stream(0).sample(samples.distinct, kGradientRows);
-  return sum_over(split(length(chosen), 256), [&](Span span) {
-    Indices rows(chosen.begin() + span.start, chosen.begin() + span.end());
-    const Column root = samples.root_S(rows);
-    for (Index& row : rows) row = samples.first[row];
-    const Dense points = centred_columns(samples.X, rows, map.center);
-    Dense slopes(span.size, D), other(span.size, D);
-    evaluate(ahead, points, {0, D}, slopes);
-    evaluate(behind, points, {0, D}, other);
-    slopes = root.asDiagonal() * (slopes - other);
+  const Dense moments = sum_over(split(length(chosen), 256), [&](Span span) {
+                          const Indices rows = slice(chosen, span);
+                          Dense theta(count, span.size), slopes(step * count, span.size),
+                              behind(step * count, span.size);
+                          evaluator.angles(evaluator.batch(pick(samples.first, rows)), {0, count}, theta);
+                          evaluator.activate((theta.array() + reach).matrix(), slopes);
+                          evaluator.activate((theta.array() - reach).matrix(), behind);
+                          slopes = ((slopes - behind) * samples.root_S(rows).asDiagonal()).transpose().eval();
 
-    Dense moments = Dense::Zero(p, wanted == Gradients::matrix ? p : 1);
-    for (Index t = 0; t < beta.rows(); ++t) {
-      Dense by_frequency = Dense::Zero(span.size, map.frequencies.rows());
-      for (Index j = 0; j < D; ++j) by_frequency.col(j / step) += beta(t, j) * slopes.col(j);
-      const Dense gradient = blas::product(by_frequency, Op::N, map.frequencies.transpose(), Op::T);
-      if (wanted == Gradients::matrix) {
-        blas::gemm(1, gradient, Op::T, gradient, Op::N, 1, moments);
-      } else {
-        moments += gradient.colwise().squaredNorm().transpose();
-      }
-    }
-    return moments;
+                          Dense sum = Dense::Zero(std::min(map.W.rows(), count), std::min(map.W.rows(), count));
+                          for (Index t = 0; t < beta.rows(); ++t) {
+                            Dense b = Dense::Zero(span.size, count);
+                            for (Index j = 0; j < map.n_components; ++j) b.col(j / step) += beta(t, j) * slopes.col(j);
+                            blas::syrk(1, wide ? b : blas::product(b, Op::N, map.W, Op::T), Op::T, 1, sum);
+                          }
+                          return sum;
+                        }).selfadjointView<Eigen::Lower>();
+  if (!wide) return wanted == Gradients::matrix ? moments : Dense(moments.diagonal());
+  if (wanted == Gradients::matrix) {
+    return parallel_product(parallel_product(map.W, Op::N, moments, Op::N), Op::N, map.W, Op::T);
+  }
+  Column diagonal(map.W.rows());
+  parallel_for(cache_spans(map.W.rows(), count), [&](Span span) {
+    const auto W = map.W.middleRows(span.start, span.size);
+    diagonal.segment(span.start, span.size) = row_dots(blas::product(W, Op::N, moments, Op::N), W);
   });
+  return diagonal;
 }
 
 /// On the outermost rows, moved further out from the centre.
-Column excursions(const Samples& samples, const Kernel& kernel, const FeatureMap& map, const Design& design,
-                  const RidgePath& path) {
-  const Indices& rows = samples.first;
-  const Column norm2 = kernel.points(samples.X, rows).norm2;
-  Indices order = consecutive(length(rows));
+Column excursions(const Samples& samples, const Design& design, const Column& norm2, const RidgePath& path) {
+  const Evaluator<double>& evaluator = design.evaluator();
+  const MapView& map = evaluator.map;
+  Indices order = consecutive(samples.distinct);
   std::sort(order.begin(), order.end(), [&](Index a, Index b) { return norm2(a) > norm2(b); });
   order.resize(std::min(length(order), kOuterRows));
-  for (Index& at : order) at = rows[at];
-  Indices cycle(kStretches);
-  for (Index k = 0; k < kStretches; ++k) cycle[k] = order[k % length(order)];
+  Dense outer(map.W.cols(), length(order)), theta(map.W.cols(), kStretches);
+  evaluator.angles(evaluator.batch(pick(samples.first, order)), {0, map.W.cols()}, outer);
   const Column stretches =
       Eigen::ArrayXd::LinSpaced(kStretches, std::log(kLeastStretch), std::log(kLargestStretch)).exp();
+  for (Index k = 0; k < kStretches; ++k)
+    theta.col(k) = map.phases + stretches(k) * (outer.col(k % outer.cols()) - map.phases);
 
   const Index count = path.penalties.size(), D = map.n_components;
-  Dense features(kStretches, D);
-  evaluate(map, centred_columns(samples.X, cycle, map.center) * stretches.asDiagonal(), {0, D}, features);
-  features.rowwise() -= (design.origin().col(0) + path.mean).transpose();
-  const Eigen::ArrayXXd predicted = blas::product(features, Op::N, path.beta, Op::T);
+  Dense features(D + 1, kStretches);
+  evaluator.activate(theta, features);
+  features.topRows(D).colwise() -= design.origin().col(0) + path.mean;
+  const Eigen::ArrayXXd predicted = blas::product(features.topRows(D), Op::T, path.beta, Op::T);
   const Eigen::ArrayXXd low = samples.y_merged.colwise().minCoeff().replicate(kStretches, count);
   const Eigen::ArrayXXd high = samples.y_merged.colwise().maxCoeff().replicate(kStretches, count);
   const Column squares = (predicted - predicted.max(low).min(high)).square().colwise().mean().transpose();
@@ -94,11 +95,12 @@ Validation validate(const Samples& samples, const Folds& folds, const Kernel& ke
   result.losses.rowwise() += 0 * errors.transpose();  // NaN where the error is
   const Column norm2 = path.beta.rowwise().squaredNorm() * real(D) / 2;
   result.norm2 = norm2.reshaped(samples.targets, alphas.size()).colwise().mean().transpose();
-  result.excursion = excursions(samples, kernel, map, design, path);
+  const Column distances = kernel.bandwidth.norms2(samples.X, samples.first, kernel.center);
+  result.excursion = excursions(samples, design, distances, path);
   if (gradients == Gradients::none) return result;
   const Index best = least_at((alphas.array() <= kLargestGradientAlpha * samples.weight_unit).select(errors, kNaN));
-  result.gradients =
-      gradient_moments(samples, kernel, map, path.beta.middleRows(best * samples.targets, samples.targets), gradients);
+  result.gradients = gradient_moments(samples, design.evaluator(), distances,
+                                      path.beta.middleRows(best * samples.targets, samples.targets), gradients);
   return result;
 }
 

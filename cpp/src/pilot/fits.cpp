@@ -73,7 +73,10 @@ class Fitter {
 
  private:
   [[nodiscard]] NormalEquations build(Index first, Index D) const {
-    return GramBuilder(samples_, design_.from(first), {D}, [](double done) { report(0.6 * done); }).next();
+    return GramBuilder(
+               samples_, design_.from(first), {D}, [](double done) { report(0.6 * done); },
+               Leeway{samples_.total * std::pow(10.0, kLeastDecade), true})
+        .next();
   }
 
   [[nodiscard]] NormalEquations block(Index first, Index D) const {

@@ -1,6 +1,5 @@
 #include "pilot/rows.hpp"
 
-#include "base/parallel.hpp"
 #include "base/random.hpp"
 
 namespace rffcast {
@@ -24,15 +23,6 @@ Indices thin(const Indices& rows, const Partition& groups, double share, const S
     if (kept.empty() || random.uniform(group.size() <= kLargestLeftOut ? group[0] : j) < share) kept.push_back(j);
   }
   return kept;
-}
-
-Matrix gather(const Samples::Rows& X, const Indices& rows) {
-  Matrix result(length(rows), X.cols());
-  prefer_huge_pages(result.data(), sizeof(double) * result.size());
-  parallel_for(cache_spans(length(rows), X.cols()), [&](Span span) {
-    for (Index i = span.start; i < span.end(); ++i) result.row(i) = X.row(rows[i]);
-  });
-  return result;
 }
 
 }  // namespace
@@ -72,11 +62,10 @@ PilotRows::PilotRows(const Samples& all, const Partition& groups, Index largest_
     test_groups_ = Partition(labels);
     unseen_share_ = 1 - real(length(test)) / rows;
   }
-  X_test_ = gather(all.tested() ? all.X_test : all.X, test);
   const double share = training / real(all.distinct) * rows / real(length(pool));
   Indices test_class(all.classes > 0 ? test.size() : 0);
   for (Index i = 0; i < length(test_class); ++i) test_class[i] = (all.tested() ? all.test_class : all.y_class)[test[i]];
-  some_.emplace(all, thin(pool, groups, share, random.child(2)), X_test_,
+  some_.emplace(all, thin(pool, groups, share, random.child(2)), copy_rows(all.tested() ? all.X_test : all.X, test),
                 (all.tested() ? all.y_test : all.y)(test, Eigen::seqN(0, all.targets)), std::move(test_class));
 }
 

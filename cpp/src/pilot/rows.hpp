@@ -33,7 +33,6 @@ class PilotRows {
 
  private:
   const Samples& all_;
-  Matrix X_test_;
   std::optional<Samples> some_;
   std::optional<Folds> folds_;
   Column test_weights_;

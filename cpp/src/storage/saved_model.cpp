@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "base/require.hpp"
+#include "data/rows.hpp"
 #include "rffcast/storage.hpp"
 
 namespace rffcast {

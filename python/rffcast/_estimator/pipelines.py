@@ -11,7 +11,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 
 from rffcast._estimator.ridge import RFFRidge
 from rffcast._inputs.arguments import plain_gamma, resolve_gamma
-from rffcast._inputs.arrays import as_matrix
+from rffcast._inputs.arrays import as_rows
 
 
 def steps_of(model: Any) -> list[Any]:
@@ -47,5 +47,5 @@ def dissect(model: Any, X: Any, y: Any, X_test: Any, sample_weight: Any) -> tupl
         if routed and not _requests_weights(ridge, "fit"):
             sample_weight = None
     if not isinstance(ridge, RFFRidge):  # RBFSampler's "scale" never sees the weights
-        options["gamma"] = plain_gamma(resolve_gamma(options["gamma"], as_matrix(X, "X")))
+        options["gamma"] = plain_gamma(resolve_gamma(options["gamma"], as_rows(X, "X")))
     return X, X_test, options | {"fit_intercept": ridge.fit_intercept, "sample_weight": sample_weight}

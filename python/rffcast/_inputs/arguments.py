@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rffcast import _core
-from rffcast._inputs.arrays import Floats, as_labels, as_matrix, as_weights
+from rffcast._inputs.arrays import Floats, Matrix, as_labels, as_matrix, as_weights
 
 Gamma: TypeAlias = float | ArrayLike | Literal["scale"]
 Features: TypeAlias = Literal["cos_sin", "random_phase", "relu", "sign", "erf"]
@@ -55,7 +55,7 @@ def seed(random_state: RandomState) -> int:
     return int(random_state)
 
 
-def resolve_gamma(gamma: Gamma, X: Floats, weights: Floats | None = None) -> _core.Gamma:
+def resolve_gamma(gamma: Gamma, X: Matrix, weights: Floats | None = None) -> _core.Gamma:
     if isinstance(gamma, str) and gamma == "scale":
         return _core.Gamma(_core.scale_gamma(X, weights))
     if isinstance(gamma, Sized) and not isinstance(gamma, str) and getattr(gamma, "ndim", 1) > 0:
@@ -70,7 +70,7 @@ def plain_gamma(gamma: _core.Gamma) -> float | Floats:
 
 
 def model_options(
-    X: Floats,
+    X: Matrix,
     gamma: Gamma,
     features: Features,
     fit_intercept: bool,
@@ -78,12 +78,12 @@ def model_options(
     center: bool = True,
     groups: Any = None,
 ) -> _core.ModelOptions:
-    weights = as_weights(sample_weight, len(X))
+    weights = as_weights(sample_weight, X.shape[0])
     return _core.ModelOptions(
         resolve_gamma(gamma, X, weights),
         choice(features, "features", _core.Features.__members__),
         flag(fit_intercept, "fit_intercept"),
         weights,
         flag(center, "center"),
-        None if groups is None else as_labels(groups, len(X)),
+        None if groups is None else as_labels(groups, X.shape[0]),
     )

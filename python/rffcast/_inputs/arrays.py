@@ -1,14 +1,22 @@
-"""From arrays as people hold them to float64. The core checks shapes and values."""
+"""From arrays as people hold them to those that the core reads. It checks their shapes and values."""
 
 import numbers
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Matrix: TypeAlias = Any  # a C-ordered array of float32 or float64, or a CSR array of float64
+
+_MOST_STORED = 2**31 - 1  # the core counts a sparse matrix's entries and columns in 32 bits
+
+
+def _float_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
+    """The smaller one that loses nothing."""
+    return np.float32 if np.can_cast(dtype, np.float32) else np.float64
 
 
 def _frame(values: Any) -> tuple[list[Any], Iterable[Any]]:
@@ -27,7 +35,7 @@ def column_names(values: Any) -> list[Any] | None:
     return _frame(values)[0] or None
 
 
-def _column(values: Any, name: str, label: Any) -> Floats:
+def _column(values: Any, name: str, label: Any) -> NDArray[Any]:
     """One column that may hold anything; an error names its first entry that is not a finite real number."""
     column = np.asarray(values)
     rule = "but every value must be a finite real number"
@@ -36,24 +44,40 @@ def _column(values: Any, name: str, label: Any) -> Floats:
             is_number = isinstance(value, numbers.Real | np.bool_ | Decimal) and not isinstance(value, np.timedelta64)
             if not is_number:
                 raise ValueError(f"{name} has {value!r} in row {row}, column {label!r}, {rule}")
-    floats = column.astype(np.float64)
+    floats = column.astype(_float_type(column.dtype), copy=False)
     if (bad := np.flatnonzero(~np.isfinite(floats))).size:
         value = "NaN" if np.isnan(floats[bad[0]]) else floats[bad[0]]
         raise ValueError(f"{name} has {value} in row {bad[0]}, column {label!r}, {rule}")
     return floats
 
 
-def _stack(columns: Iterable[tuple[Any, Any]], name: str) -> Floats:
+def _stack(columns: Iterable[tuple[Any, Any]], name: str) -> Matrix:
     return np.column_stack([_column(values, name, label) for label, values in columns])
 
 
-def as_matrix(values: Any, name: str, *, vector: bool = False) -> Floats:
-    """A C-ordered float64 matrix, copied only if need be. With `vector`, one dimension means one column."""
+def is_sparse(values: Any) -> bool:
+    return hasattr(values, "tocsr")
+
+
+def _compressed(values: Any, name: str) -> Matrix:
+    if values.ndim != 2 or values.dtype.kind not in "biuf":
+        raise ValueError(f"{name} is {values!r}, but must have 2 dimensions and real numbers")
+    if max(values.nnz, values.shape[1]) > _MOST_STORED:
+        raise MemoryError(f"{name} is {values!r}, but may have at most {_MOST_STORED} stored entries or columns")
+    rows = values.tocsr().astype(np.float64, copy=False)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
+
+
+def as_rows(values: Any, name: str, *, vector: bool = False) -> Matrix:
+    """Copied only if need be: floats stay floats, and sparse rows sparse. With `vector`, one dimension is a column."""
+    if is_sparse(values):
+        return _compressed(values, name)
     names, columns = _frame(values)
     if names:
         return _stack(zip(names, columns, strict=True), name)
-    if hasattr(values, "toarray"):
-        values = values.toarray()
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
@@ -71,7 +95,14 @@ def as_matrix(values: Any, name: str, *, vector: bool = False) -> Floats:
         array = np.where(array.imag != 0, array.astype(object), array.real.astype(object))  # to find the column
     if array.dtype.kind not in "biuf" and array.size:
         return _stack(enumerate(array.T), name)
-    return np.require(array, np.float64, ["C", "A"]).ravel().reshape(array.shape)  # a lone row may have any stride
+    floats = np.require(array, _float_type(array.dtype), ["C", "A"])
+    return floats.ravel().reshape(array.shape)  # a lone row may have any stride
+
+
+def as_matrix(values: Any, name: str, *, vector: bool = False) -> Floats:
+    """As `as_rows`, but always dense and float64: for targets and settings."""
+    rows = as_rows(values.toarray() if is_sparse(values) else values, name, vector=vector)
+    return np.ascontiguousarray(rows, np.float64)
 
 
 def require_same_columns(first: Any, first_name: str, second: Any, name: str) -> None:
@@ -89,6 +120,10 @@ def as_weights(sample_weight: Any, rows: int) -> Floats | None:
     weights = as_matrix(sample_weight, "sample_weight", vector=True)
     if weights.shape[1] != 1:
         raise ValueError(f"sample_weight has shape {weights.shape}, but must have one number for each row")
+    if len(weights) != rows:
+        raise ValueError(
+            f"sample_weight has {len(weights)} entries, but must have one for each of the {rows} rows of X"
+        )
     return weights[:, 0]
 
 

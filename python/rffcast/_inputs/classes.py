@@ -40,6 +40,12 @@ def _distinct(y: Any, name: str) -> tuple[Labels, NDArray[np.intp]]:
     return distinct, codes
 
 
+def count_labels(y: Any) -> tuple[Labels, NDArray[np.intp]]:
+    """The labels in any order, and the rows of each."""
+    distinct, codes = _distinct(y, "y")
+    return distinct, np.bincount(codes)
+
+
 def encode_labels(y: Any) -> tuple[Labels, NDArray[np.intp]]:
     """The classes, rising, and each row's place among them."""
     distinct, codes = _distinct(y, "y")

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from rffcast import _core
 from rffcast._inputs import arguments
 from rffcast._inputs.arguments import Features, Gamma, RandomState, flag, number, whole
-from rffcast._inputs.arrays import Floats, as_matrix, require_same_columns
+from rffcast._inputs.arrays import Floats, as_matrix, as_rows, require_same_columns
 from rffcast._inputs.axes import Axes
 from rffcast._inputs.classes import Labels, Task, as_targets, codes_among, encode_labels
+from rffcast._parts.drawing import draw_rows
 from rffcast._problem import labels, warnings
 from rffcast._results import Estimate, Forecast, Pointwise, Simulation
 from rffcast._results.text import describe_gamma
@@ -24,15 +25,16 @@ class Problem:
     """A copy of a data set, and a model apart from its size and penalty. Threads may share it.
 
     Args:
-        X, y: Training rows, and one target or several for each.
+        X, y: Training rows, and one target or several for each. Of Dask's rows it keeps a sample, for `estimate`.
         X_test, y_test: Test rows. Without them, the leave-one-out error takes the place of the test error.
         gamma: The kernel is exp(-gamma ‖x - x′‖²). 0.5 is the paper's; "scale" is as in scikit-learn.
             A vector has a gamma for each column, and a positive semi-definite matrix one for each direction.
-        features: "cos_sin" as in the paper, or "random_phase" as in RBFSampler.
+        features: "cos_sin" as in the paper; "random_phase" as in RBFSampler; or "relu", "sign" or "erf".
         fit_intercept: Add an intercept that is not penalised, as Ridge does.
         sample_weight: One weight for each training row.
         groups: A label for each training row. Rows of one label are left out together.
-        center: False evaluates the theorems on X as given, which is further from real models.
+        center: False evaluates the theorems on X as given, which is further from real models of cosines. For the
+            other features, centring is part of the model.
         task: "classification" takes y for labels of any type, and adds error rates to the results. As in
             RidgeClassifier, each class is a target of ±1, and two classes share one.
 
@@ -61,20 +63,22 @@ class Problem:
         if (X_test is None) != (y_test is None):
             raise ValueError(f"{'y_test' if y_test is None else 'X_test'} is None, but X_test and y_test go together")
         kind = arguments.choice(task, "task", _core.Task.__members__)
+        require_same_columns(X, "X", X_test, "X_test")
+        X, y, sample_weight, groups, self._population = draw_rows(X, y, sample_weight, groups)
+        X_test, y_test, *_ = draw_rows(X_test, y_test)
         self.classes: Labels | None = None
         if task == "classification":
             self.classes, y = encode_labels(y)
             y_test = None if y_test is None else _test_codes(self.classes, y_test)
-        rows, targets = as_matrix(X, "X"), as_targets(y)
+        rows, targets = as_rows(X, "X"), as_targets(y)
         model = arguments.model_options(rows, gamma, features, fit_intercept, sample_weight, center, groups)
         model.task = kind
         if X_test is None:
             self._core = _core.Problem(rows, targets, model)
             return
-        require_same_columns(X, "X", X_test, "X_test")
         if targets.shape[1] > 1:
             require_same_columns(y, "y", y_test, "y_test")
-        test = as_matrix(X_test, "X_test"), as_matrix(y_test, "y_test", vector=True)
+        test = as_rows(X_test, "X_test"), as_matrix(y_test, "y_test", vector=True)
         self._core = _core.Problem(rows, targets, *test, model)
 
     @classmethod
@@ -101,7 +105,7 @@ class Problem:
         """The same data under another bandwidth or feature map. It shares the copy, so it costs next to nothing."""
         data = self._core.data
         other = object.__new__(type(self))
-        other.classes = self.classes
+        other.classes, other._population = self.classes, self._population
         other._core = self._core.with_kernel(
             arguments.resolve_gamma(self.gamma if gamma is None else gamma, data.X, data.model.sample_weight),
             None if features is None else arguments.choice(features, "features", _core.Features.__members__),
@@ -130,7 +134,7 @@ class Problem:
         """
         axes = Axes.of(N, n_components, lam, alpha)
         raw = self._forecast(axes, rtol, method, loo, check)
-        warnings.about_forecast(raw, len(self._core.data.X))
+        warnings.about_forecast(raw, len(self._core.data.y))
         return labels.forecast(raw, axes)
 
     def _forecast(
@@ -139,7 +143,9 @@ class Problem:
         sizes, penalties = axes.for_core()
         tolerance, engine = number(rtol, "rtol"), arguments.choice(method, "method", _core.Method.__members__)
         with progress("forecast") as show:
-            return self._core.forecast(sizes, penalties, tolerance, engine, _loo(loo), flag(check, "check"), show)
+            return self._whole("forecast").forecast(
+                sizes, penalties, tolerance, engine, _loo(loo), flag(check, "check"), show
+            )
 
     def simulate(
         self,
@@ -166,16 +172,17 @@ class Problem:
         )
         data = self._core.data
         warnings.about_simulation(
-            raw, len(data.X) if data.model.sample_weight is None else data.model.sample_weight.sum()
+            raw, len(data.y) if data.model.sample_weight is None else data.model.sample_weight.sum()
         )
         return labels.simulation(raw, axes)
 
     def _simulate(
         self, axes: Axes, trials: int, seed: int, loo: bool | None = None, workers: int = 1
     ) -> _core.Simulation:
+        core = self._whole("simulate")
         with progress("simulate") as show:
             if min(workers, trials) <= 1:
-                return self._core.simulate(*axes.for_core(), trials, 0, seed, loo, show)
+                return core.simulate(*axes.for_core(), trials, 0, seed, loo, show)
             parts = min(trials, 2 * workers)
             bounds = pairwise(trials * part // parts for part in range(parts + 1))
             done: list[_core.Errors] = []
@@ -211,7 +218,9 @@ class Problem:
         pilot = None if pilot_components is None else whole(pilot_components, "pilot_components")
         count, seed = None if trials is None else whole(trials, "trials"), arguments.seed(random_state)
         with progress("estimate") as show:
-            raw = self._core.estimate(*axes.for_core(), seed, pilot, count, number(budget, "budget"), show)
+            raw = self._core.estimate(
+                *axes.for_core(), seed, pilot, count, number(budget, "budget"), self._population, show
+            )
         warnings.about_estimate(raw)
         return labels.estimate(raw, axes)
 
@@ -225,7 +234,7 @@ class Problem:
     ) -> Pointwise:
         """The mean and variance of each test prediction over the draw of the features: no error bar for y."""
         with progress("pointwise") as show:
-            raw = self._core.pointwise(*Axes.of(N, n_components, lam, alpha).for_core(), show)
+            raw = self._whole("pointwise").pointwise(*Axes.of(N, n_components, lam, alpha).for_core(), show)
         warnings.about_pointwise(raw)
         columns = 0 if raw.mean.shape[1] == 1 else slice(None)
         return Pointwise(raw.mean[:, columns].copy(), raw.variance[:, columns].copy(), raw.drift, raw.reliable)
@@ -240,27 +249,38 @@ class Problem:
     ) -> Floats:
         """Q̄ of Theorem 1, the mean of (ΣᵀΣ/n + λI)⁻¹: n × n, on the rows as given."""
         with progress("resolvent") as show:
-            return self._core.resolvent(*Axes.of(N, n_components, lam, alpha).for_core(), show)
+            return self._whole("resolvent").resolvent(*Axes.of(N, n_components, lam, alpha).for_core(), show)
+
+    def _whole(self, call: str) -> _core.Problem:
+        if self._population:
+            raise ValueError(
+                f"this Problem holds a sample of {len(self._core.data.y)} of the {self._population} rows of a Dask "
+                f"collection, but {call} needs them all: use estimate, or pass X.compute()"
+            )
+        return self._core
 
     def __getstate__(self) -> dict[str, Any]:
         """The constructor's arguments and the classes; kernels are rebuilt on demand."""
         data = self._core.data
-        state = {name: getattr(data, name) for name in ("X", "y", "X_test", "y_test") if getattr(data, name).size}
+        state = {name: getattr(data, name) for name in ("X", "y", "X_test", "y_test") if getattr(data, name).shape[0]}
         options = {name: getattr(data.model, name) for name in ("fit_intercept", "sample_weight", "center")}
         groups = data.model.groups if data.model.groups.size else None
         names = {"features": data.model.features.name, "task": data.model.task.name}
-        return state | options | names | {"gamma": self.gamma, "groups": groups, "classes": self.classes}
+        beside = {"classes": self.classes, "population": self._population}
+        return state | options | names | beside | {"gamma": self.gamma, "groups": groups}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """y holds the numbers of the classes."""
-        Problem.__init__(self, **{name: value for name, value in state.items() if name != "classes"})
-        self.classes = state.get("classes")
+        given = dict(state)
+        beside = given.pop("classes", None), given.pop("population", None)
+        Problem.__init__(self, **given)
+        self.classes, self._population = beside
 
     def __repr__(self) -> str:
         data = self._core.data
         classes = "" if self.classes is None else f" in {len(self.classes)} classes"
         return (
-            f"Problem({len(data.X)} rows of {data.X.shape[1]} columns{classes}, {len(data.X_test)} test rows, "
+            f"Problem({len(data.y)} rows of {data.X.shape[1]} columns{classes}, {len(data.y_test)} test rows, "
             f"gamma={describe_gamma(self.gamma)}, features={data.model.features.name!r}, "
             f"fit_intercept={data.model.fit_intercept})"
         )
@@ -292,5 +312,5 @@ def _run_trials(
 def kernels(X: Any, X2: Any = None, gamma: Gamma = 0.5) -> tuple[Floats, Floats]:
     """K_cos and K_sin of equation (8) between the rows of X and of X2, not centred. They sum to the RBF kernel."""
     require_same_columns(X, "X", X2, "X2")
-    rows = as_matrix(X, "X")
-    return _core.kernels(rows, rows if X2 is None else as_matrix(X2, "X2"), arguments.resolve_gamma(gamma, rows))
+    rows = as_rows(X, "X")
+    return _core.kernels(rows, rows if X2 is None else as_rows(X2, "X2"), arguments.resolve_gamma(gamma, rows))

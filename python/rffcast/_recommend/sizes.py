@@ -54,7 +54,9 @@ class Sizer:
 
     def _estimate(self, problem: Problem, sizes: Floats, pilot: int | None) -> _core.Estimate:
         axes = Axes.of(None, sizes, None, self.alphas)
-        return problem._core.estimate(*axes.for_core(), self.seed, pilot, None, _BUDGET, lambda _: None)
+        return problem._core.estimate(
+            *axes.for_core(), self.seed, pilot, None, _BUDGET, problem._population, lambda _: None
+        )
 
     def curve(self, problem: Problem, hasty: bool, like: Curve | None = None) -> Curve:
         """With `like`, at the alphas of that curve."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from rffcast import _core
 from rffcast._inputs.arguments import Features, choice
-from rffcast._inputs.arrays import Floats, as_matrix, column_names
+from rffcast._inputs.arrays import Floats, Matrix, as_rows, column_names
 from rffcast._runtime.progress import progress
 from rffcast.tables._encoding import Encoding
 from rffcast.tables._treatments import Plain
@@ -43,14 +43,14 @@ class SavedModel:
         by_name = column_names(X) is not None and self.encoding.schema.named
         if by_name or set(map(type, self.encoding.treatments.values())) != {Plain}:  # else it needs no pandas
             X = self.encoding.transform(X)
-        return self.predict_encoded(as_matrix(X, "X"))
+        return self.predict_encoded(as_rows(X, "X"))
 
-    def predict_encoded(self, rows: Floats) -> Floats:
+    def predict_encoded(self, rows: Matrix) -> Floats:
         center, coef, frequencies, intercept, phases = (self.arrays[name] for name in ARRAYS)
         features = choice(self.features, "features", _core.Features.__members__)
-        feature_map = _core.FeatureMap(features, coef.shape[-1], frequencies, phases, center)
+        feature_map = _core.Map(features, coef.shape[-1], frequencies, phases, center)
         with progress("predict") as show:
-            predictions = _core.Model(feature_map, np.atleast_2d(coef), intercept).predict(rows, show)
+            predictions = feature_map.predict(np.atleast_2d(coef), intercept, rows, show)
         return predictions[:, 0] if coef.ndim == 1 else predictions
 
     def __repr__(self) -> str:

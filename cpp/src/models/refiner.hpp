@@ -1,0 +1,37 @@
+// Conjugate gradients on the normal equations of all the rows, with a rough solver as the preconditioner.
+#pragma once
+
+#include <cstdint>
+
+#include "models/gram_solver.hpp"
+#include "models/sweep.hpp"
+
+namespace rffcast {
+
+/// (Φᵀ S Φ + penalty) β = Φᵀ S y, with Φ the features less their mean.
+struct RidgeSystem {
+  const Column& mean;
+  const Dense& y;  ///< distinct rows × targets, of order one
+  double penalty;
+  const GramSolver& rough;
+  double excess;  ///< the most by which the rough matrix exceeds the true one, in any direction
+};
+
+enum class Refined : std::uint8_t {
+  converged,
+  too_noisy,  ///< the rounding of the features would show in the predictions
+  stalled,
+};
+
+/// Improves β (targets × D) until each target's predictions are within kRefinedTo of their root mean squared error from
+/// the exact ones. `noise` is the typical error of one of the sweep's features.
+///
+/// With A the matrix and g the residual, the squared distance of the predictions is at most gᵀA⁻¹g, and so at most
+/// `excess` times gᵀ rough⁻¹ g, which each step computes anyway.
+template <class S>
+Refined refine(Sweep<S>& sweep, const RidgeSystem& system, double noise, Dense& beta);
+
+/// Together they stay under the 1% that solver="auto" promises.
+inline constexpr double kRefinedTo = 0.006, kNoiseShare = 0.002;
+
+}  // namespace rffcast

@@ -1,0 +1,115 @@
+#include "models/sketched_ridge.hpp"
+
+#include <utility>
+
+#include "base/require.hpp"
+#include "base/system.hpp"
+#include "linalg/gram.hpp"
+#include "models/precision.hpp"
+#include "models/refiner.hpp"
+#include "models/ridge.hpp"
+#include "models/sketch.hpp"
+
+namespace rffcast {
+namespace {
+
+// What one feature of one row costs, in flops of a large product of floats: in a pass, and more for each target; in
+// the sketch; and in the exact solver, apart from its Gram matrix.
+constexpr double kPass = 70, kTarget = 6, kSketch = 200, kExact = 300;
+constexpr double kFreedom = 0.7;  // the degrees of freedom over D that the count of passes expects
+constexpr double kMostSums = 8,
+                 kSmallSketch = 0x1p26;   // for each feature, unless the sketch has fewer floats than this
+constexpr double kMostKept = 0x1p28;      // angles: 1 GB
+constexpr double kLeastKeptProduct = 64;  // flops for an angle; a cheaper one is as quick to redo as to read
+constexpr double kSparseFlop = 40;        // in dense ones
+constexpr double kGramMargin = 2;         // a preconditioner may be off by a half
+
+struct Plan {
+  Index sums = 0, kept_rows = 0;
+};
+
+/// No sums where the exact solver is cheaper.
+Plan plan(const Samples& samples, const MapView& map, double penalty) {
+  const double n = real(samples.distinct), D = real(map.n_components), frequencies = real(map.W.cols());
+  const double angle = 2 * real(samples.X.stored()) / real(samples.n) * (samples.X.sparse() ? kSparseFlop : 1);
+  const double kept = angle < kLeastKeptProduct ? 0 : std::min(n, kMostKept / frequencies),
+               product = angle * frequencies;
+  const double pass = n * D * (kPass + kTarget * real(samples.targets)) + (n - kept) * product;
+  const double noise = gram_noise(samples.total * D / 2, map.n_components);
+
+  double least = n * D * (D * (penalty >= kUnrefinedMargin * noise ? 1 : 2) + kExact) + 2 * n * product;
+  Plan best{0, static_cast<Index>(kept)};
+  for (Index sums = 2 * map.n_components; real(sums) <= std::max(kMostSums * D, kSmallSketch / D);
+       sums = sums / 8 * 10) {
+    const double rate = std::sqrt(kFreedom * D / real(sums));  // each pass cuts the error to this share
+    const double cost = n * (D * kSketch + product) + real(sums) * D * D * (penalty >= kGramMargin * noise ? 1 : 2) +
+                        pass * std::log(kRefinedTo / 2) / std::log(rate);
+    if (cost >= least) continue;
+    least = cost;
+    best.sums = sums;
+  }
+  return best;
+}
+
+/// Null if it is not positive definite.
+std::unique_ptr<GramSolver> rough_solver(const DenseOf<float>& features, double penalty) {
+  const Index D = features.rows();
+  const double trace = sum_over(cache_spans(features.cols(), D), [&](Span span) {
+    return Dense::Constant(1, 1, features.middleCols(span.start, span.size).squaredNorm());
+  })(0, 0);
+  Dense G = allocate(D, D);
+  if (penalty >= kGramMargin * gram_noise(trace, D)) {
+    single_gram(features, Op::N, 0, G);
+  } else {
+    for (const Span span : Design::strips({0, features.cols()}, D)) {
+      gram(parallel_cast<double>(features.middleCols(span.start, span.size)), Op::N, span.start == 0 ? 0 : 1, G);
+    }
+  }
+  return cholesky_solver(std::move(G), Column::Constant(1, penalty));
+}
+
+}  // namespace
+
+std::optional<RidgePath> solve_by_sketch(const Samples& samples, const MapView& map, const Design& design,
+                                         double penalty) {
+  const double D = real(map.n_components);
+  if (!is_large(samples.distinct, map.n_components) || penalty < kLeastRatioToFit * samples.total * D / 2) return {};
+  const auto [sums, kept_rows] = plan(samples, map, penalty);
+  if (sums == 0) return {};
+  // Noise in the sketch adds to its matrix, and the penalty has to outweigh that.
+  const double noise = single_noise(samples, map), held = D * (D + real(sums) / 2) + real(map.W.size()) / 2;
+  const double spare = free_memory() / 8 - held;
+  if (!(kGramMargin * samples.total * square(noise) <= penalty) || spare < held) return {};
+
+  const auto affordable = static_cast<Index>(std::min(real(kept_rows), spare / real(map.W.cols())));  // half of it
+  require_memory(held + real(affordable * map.W.cols()) / 2, text("training with n_components = ", D),
+                 "use solver=\"exact\", which takes less");
+  std::optional<Sweep<float>> single(std::in_place, samples, map, affordable);
+  const Column scale = samples.y_merged.colwise().lpNorm<Eigen::Infinity>().transpose().array() + 1e-300;
+  const Dense y = samples.y_merged * scale.cwiseInverse().asDiagonal();
+  RidgePath path{Column::Constant(1, penalty), {}, {}, {}, {}, {true}, real(sums)};
+  {
+    const Sketch sketch(*single, y, sums);
+    path.mean = sketch.mean;
+    path.solver = rough_solver(sketch.features, penalty);
+    if (!path.solver) return {};
+    const DenseOf<float> rhs = blas::product<float>(sketch.features, Op::N, sketch.y.cast<float>(), Op::N);
+    path.beta = path.solver->solve(rhs.transpose().cast<double>());
+  }
+
+  const RidgeSystem system{path.mean, y, penalty, *path.solver, square(1 + std::sqrt(D / real(sums)))};
+  // Noisy features also fit some of the residual: at most noise · √(D / 4 penalty) of it.
+  const bool quiet = noise * std::sqrt(D / (4 * penalty)) <= kNoiseShare;
+  Refined result = quiet ? refine(*single, system, noise, path.beta) : Refined::too_noisy;
+  single.reset();
+  if (result == Refined::too_noisy) {
+    Sweep<double> precise(samples, map, 0);
+    result = refine(precise, system, kEps, path.beta);
+  }
+  if (result != Refined::converged) return {};
+  path.beta = scale.asDiagonal() * path.beta;
+  path.mean -= design.origin();
+  return path;
+}
+
+}  // namespace rffcast
