@@ -154,7 +154,7 @@ class Activation final : public Family {
   static void apply(const Scalar* angles, Index count, Scalar phase, Scalar* first, Scalar* second) {
     const auto sigma = Sigma::template activation<Scalar>();
     simd::run([=]() RFFCAST_INLINE {
-      if (second == nullptr) {
+      if (second == nullptr) {  // NOLINT(bugprone-branch-clone): it does not look inside the pragmas
 #pragma omp simd
         for (Index i = 0; i < count; ++i) first[i] = sigma(phase + angles[i]);
       } else {

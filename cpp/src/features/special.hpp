@@ -45,7 +45,8 @@ class Erf {
   }
 
   RFFCAST_INLINE Scalar operator()(Scalar x) const {
-    const Scalar size = std::abs(x), twice_u = 4 / (kReach * kReach) * size * size - 2;
+    const Scalar size = std::abs(x) < kReach ? std::abs(x) : kReach;
+    const Scalar twice_u = 4 / (kReach * kReach) * size * size - 2;
     Scalar b1 = 0, b2 = 0;  // of Clenshaw's recurrence
 #pragma GCC unroll 64
     for (int k = kTerms - 1; k > 0; --k) {
@@ -53,7 +54,7 @@ class Erf {
       b2 = b1;
       b1 = b0;
     }
-    return std::copysign(size < kReach ? size * ((twice_u * b1 + series_[0]) / 2 - b2) : 1, x);
+    return std::copysign(size * ((twice_u * b1 + series_[0]) / 2 - b2), x);
   }
 
  private:
