@@ -29,6 +29,8 @@ def test_the_demo_shows_double_descent_beside_real_models():
     points = pd.DataFrame(json.loads(done.stdout)["points"]).set_index("N")
     assert points.test_mse.idxmax() == 256
     assert_allclose(points.test_mse, points.test_simulated, rtol=0.15)
+    assert points.test_error_rate.idxmax() == 256
+    assert_allclose(points.test_error_rate, points.error_rate_simulated, rtol=0.15, atol=0.002)
 
 
 def test_the_printed_lines_build_the_model_that_was_judged(capsys, tmp_path):

@@ -35,7 +35,7 @@ def in_background(call):
 def call_without_end():
     reported = threading.Event()
     axes = rffcast._core.Sizes([100], False), rffcast._core.Penalties([0.1], False)
-    in_background(lambda: problem._core.simulate(*axes, 10**6, 0, 0, None, lambda _: reported.set()))
+    in_background(lambda: problem._core.simulate(*axes, 10**6, 0, 0, None, False, lambda _: reported.set()))
     reported.wait()
 """
 

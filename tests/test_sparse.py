@@ -94,7 +94,8 @@ X = sparse.csr_array((np.ones({20 * n}), at), ({n}, 100_000))"""
 RFFRidge(128).fit(X, y).partial_fit(X, y).predict(X)
 problem = rffcast.Problem(X, y, gamma="scale")
 problem.simulate(n_components=128, alpha=1, trials=1)
-problem.estimate(n_components=128, alpha=1, trials=1, pilot_components=128)"""
+problem.estimate(n_components=128, alpha=1, trials=1, pilot_components=128)
+rffcast.recommend(X, y, max_components=128, max_seconds=1)"""
     assert megabytes(data, calls) < 500  # 1,000 dense rows take 800
 
 

@@ -100,8 +100,8 @@ def test_damage_anywhere_is_refused(path):
 
 
 def test_a_newer_or_foreign_file_is_named_as_such(path):
-    save_file({"other": np.zeros(1)}, path, {"format": "rffcast", "version": "2"})
-    with pytest.raises(ValueError, match=r"newer format version 2.*upgrade"):
+    save_file({"other": np.zeros(1)}, path, {"format": "rffcast", "version": "3"})
+    with pytest.raises(ValueError, match=r"newer format version 3.*upgrade"):
         rffcast.load(path)
     save_file({"other": np.zeros(1)}, path)
     with pytest.raises(ValueError, match="not an rffcast model"):

@@ -97,7 +97,6 @@ def test_numpy(tmp_path):
         (CLEAN.replace("mass", "size"), "'size' more than once"),
         (CLEAN.replace("mass", "PRICE"), "could be 'PRICE', 'Price'"),
         (CLEAN.replace("Price", "cost"), "target is 'price', but must be one of 'size'"),
-        (CLEAN.replace("colour,mass,Price", "Price,mass,cost"), "line 2 has 'red', but the target must be numbers"),
         (HEADER, "no rows"),
         ("", "no rows"),
         ("a,Price\n1,\n2,NA\n", "no rows with a value of the target"),

@@ -148,8 +148,9 @@ void bind_problem(py::module_& module) {
       .def(
           "simulate",
           [](const Problem& problem, const Sizes& sizes, const Penalties& penalties, Index trials, Index first_trial,
-             std::uint64_t seed, std::optional<bool> loo, const py::object& show) {
-            return problem.simulate(sizes, penalties, {trials, first_trial, seed, loo, progress_to(show)});
+             std::uint64_t seed, std::optional<bool> loo, bool group_copies, const py::object& show) {
+            return problem.simulate(sizes, penalties,
+                                    {trials, first_trial, seed, loo, progress_to(show), 0, group_copies});
           },
           NoGil())
       .def(

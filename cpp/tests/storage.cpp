@@ -61,6 +61,16 @@ TEST_CASE("a saved model predicts as it did in Python") {
   }
 }
 
+TEST_CASE("a saved classifier gives the labels that it gave in Python") {
+  const rffcast::SavedModel model = load_model(stored("classes.rffcast"));
+  const Matrix rows = rows_of(stored("classes.csv"));  // with the place of each label among the classes
+  REQUIRE(model.classes == std::vector<rffcast::Label>{std::string("ash"), std::string("elm"), std::string("oak")});
+  const std::vector<rffcast::Label> labels = model.classify(rows.leftCols(2));
+  for (rffcast::Index i = 0; i < rows.rows(); ++i) CHECK(labels.at(i) == model.classes.at(std::lround(rows(i, 2))));
+  CHECK_THROWS_WITH(static_cast<void>(load_model(stored("plain.rffcast")).classify(rows.leftCols(2))),
+                    Contains("needs a classifier"));
+}
+
 TEST_CASE("a model that C++ cannot use is refused with the reason") {
   CHECK_THROWS_WITH_AS(load_model(stored("mixed.rffcast")), Contains("text column \"colour\""), BadModelFile);
   CHECK_THROWS_WITH_AS(load_model(stored("absent.rffcast")), Contains("cannot be opened"), BadModelFile);
@@ -68,8 +78,8 @@ TEST_CASE("a model that C++ cannot use is refused with the reason") {
 
 TEST_CASE_FIXTURE(Copy, "a newer file is named as such") {
   const std::string version = R"("version":")";
-  whole.at(whole.find(version) + version.size()) = '2';
-  CHECK_THROWS_WITH_AS(load(whole), Contains("newer format version 2"), BadModelFile);
+  whole.at(whole.find(version) + version.size()) = '3';
+  CHECK_THROWS_WITH_AS(load(whole), Contains("newer format version 3"), BadModelFile);
 }
 
 TEST_CASE_FIXTURE(Copy, "damage anywhere is refused") {

@@ -1,6 +1,7 @@
 // Loads a model that `rffcast fit` or `rffcast.save` wrote, and predicts for one row: predict MODEL NUMBER...
 #include <cstdio>
 #include <exception>
+#include <iostream>
 #include <rffcast/rffcast.hpp>
 #include <string>
 
@@ -11,7 +12,11 @@ int main(int argc, char** argv) try {
 
   rffcast::Matrix row(1, argc - 2);
   for (int j = 0; j < row.cols(); ++j) row(0, j) = std::stod(argv[j + 2]);  // nan is a gap
-  std::printf("%.17g\n", model.predict(row)(0, 0));
+  if (model.classes.empty()) {
+    std::printf("%.17g\n", model.predict(row)(0, 0));
+  } else {
+    std::visit([](const auto& label) { std::cout << label << '\n'; }, model.classify(row)[0]);
+  }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -387,7 +387,8 @@ class Problem:
         arg3: typing.SupportsInt | typing.SupportsIndex,
         arg4: typing.SupportsInt | typing.SupportsIndex,
         arg5: bool | None,
-        arg6: typing.Any,
+        arg6: bool,
+        arg7: typing.Any,
     ) -> Simulation: ...
     def with_kernel(self, arg0: Gamma, arg1: Features | None) -> Problem: ...
     @property

@@ -88,7 +88,8 @@ struct SimulateOptions {
   std::uint64_t seed = 0;
   std::optional<bool> loo;  ///< as in ForecastOptions
   Progress progress;
-  int threads = 0;  ///< as in ForecastOptions
+  int threads = 0;            ///< as in ForecastOptions
+  bool group_copies = false;  ///< with no test set and no groups, leave copies of a row out together, as estimate does
 };
 
 struct EstimateOptions {

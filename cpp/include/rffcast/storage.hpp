@@ -1,9 +1,11 @@
 // Models that Python's `rffcast.save` or the command `rffcast fit` wrote.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "rffcast/model.hpp"
@@ -21,12 +23,18 @@ struct SavedColumn {
   std::optional<Scaling> scaling;  ///< without one, the values go in as they are and must be finite
 };
 
+using Label = std::variant<std::string, std::int64_t, double, bool>;
+
 struct RFFCAST_API SavedModel {
   std::vector<SavedColumn> columns;  ///< of X, in order
   Model model;                       ///< of the scaled columns
+  std::vector<Label> classes;        ///< of a classifier; else empty
 
-  /// rows of X × targets, from the numbers as the training table had them
+  /// rows of X × targets, from the numbers as the training table had them. Those of a classifier are its scores.
   [[nodiscard]] Matrix predict(const MatrixView& X, const Progress& progress = {}) const;
+
+  /// A classifier's label for each row.
+  [[nodiscard]] std::vector<Label> classify(const MatrixView& X, const Progress& progress = {}) const;
 };
 
 /// The file cannot be read, is damaged, is of a newer format, or has columns of text or dates.

@@ -53,7 +53,7 @@ class Estimator {
     options.rtol = kForecastTolerance;
     const Forecast f = forecaster.forecast(result_, folds, options);
     for_each_open([&](Index i, Index j) {
-      if (!f.reliable(i, j) || (samples_.classes > 0 && f.fresh_error_rate().size() == 0)) return;
+      if (!f.reliable(i, j)) return;
       const double mse = f.fresh_mse()(i, j);
       const double margin = std::isinf(f.N(i, j)) ? kForecastTolerance + f.numerical_error(i, j)
                                                   : kForecastMargin + f.drift(i, j) + f.dispersion(i, j) / 2 +

@@ -51,8 +51,10 @@ Forecast Problem::forecast(const Sizes& sizes, const Penalties& penalties, const
 
 Simulation Problem::simulate(const Sizes& sizes, const Penalties& penalties, const SimulateOptions& options) const {
   const Call call(options.progress, options.threads);
-  return rffcast::simulate(state_->dataset->samples, state_->kernel, state_->dataset->folds(options.loo).get(), sizes,
-                           penalties, options);
+  const Dataset& dataset = *state_->dataset;
+  const bool fresh = options.group_copies && !dataset.samples.tested() && options.loo.value_or(true);
+  const auto folds = fresh ? dataset.fresh_folds() : dataset.folds(options.loo);
+  return rffcast::simulate(dataset.samples, state_->kernel, folds.get(), sizes, penalties, options);
 }
 
 Estimate Problem::estimate(const Sizes& sizes, const Penalties& penalties, const EstimateOptions& options) const {

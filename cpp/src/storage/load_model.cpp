@@ -12,7 +12,7 @@
 namespace rffcast {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 std::string read(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -47,6 +47,13 @@ SavedColumn column_of(const nlohmann::json& column, const std::filesystem::path&
                                      settings.at("bend"), settings.at("gain"), settings.at("flagged")}};
 }
 
+Label label_of(const nlohmann::json& label) {
+  if (label.is_string()) return label.get<std::string>();
+  if (label.is_boolean()) return label.get<bool>();
+  if (label.is_number_integer()) return label.get<std::int64_t>();
+  return label.get<double>();
+}
+
 SavedModel model_of(const TensorFile& file, const std::filesystem::path& path) {
   const int version = nlohmann::json::parse(file.metadata("version"));
   require(file.metadata("format") == "rffcast" && version >= 1, "it is not marked as one");
@@ -60,6 +67,8 @@ SavedModel model_of(const TensorFile& file, const std::filesystem::path& path) {
   const auto vector = [&](const char* name) -> Vector { return file.matrix(name).reshaped(); };
   SavedModel saved;
   for (const auto& column : description.at("columns")) saved.columns.push_back(column_of(column, path));
+  for (const auto& label : description.value("classes", nlohmann::json::array()))
+    saved.classes.push_back(label_of(label));
   saved.model.coef = file.matrix("coef");
   saved.model.intercept = vector("intercept");
   saved.model.map = {features_named(description.at("features")), saved.model.coef.cols(), file.matrix("frequencies"),

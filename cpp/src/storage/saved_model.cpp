@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "base/require.hpp"
+#include "data/classes.hpp"
 #include "data/rows.hpp"
 #include "rffcast/storage.hpp"
 
@@ -29,6 +30,16 @@ Matrix SavedModel::predict(const MatrixView& X, const Progress& progress) const 
     }
   }
   return model.predict(inputs, progress);
+}
+
+std::vector<Label> SavedModel::classify(const MatrixView& X, const Progress& progress) const {
+  const Index targets = model.coef.rows();
+  require(length(classes) == (targets == 1 ? 2 : targets), "the saved model has ", classes.size(), " classes for ",
+          targets, " targets, but classify needs a classifier");
+  const Matrix scores = predict(X, progress);
+  std::vector<Label> labels(scores.rows());
+  for (Index i = 0; i < scores.rows(); ++i) labels[i] = classes[predicted_class(scores.row(i))];
+  return labels;
 }
 
 }  // namespace rffcast

@@ -3,15 +3,17 @@
 from typing import Any
 
 from sklearn import get_config
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.kernel_approximation import RBFSampler
-from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.linear_model import Ridge, RidgeClassifier, RidgeClassifierCV, RidgeCV
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metadata_routing import get_routing_for_object
 
+from rffcast._estimator.classifier import RFFRidgeClassifier
 from rffcast._estimator.ridge import RFFRidge
 from rffcast._inputs.arguments import plain_gamma, resolve_gamma
-from rffcast._inputs.arrays import as_rows
+from rffcast._inputs.arrays import as_rows, as_weights
 
 
 def steps_of(model: Any) -> list[Any]:
@@ -30,14 +32,18 @@ def dissect(model: Any, X: Any, y: Any, X_test: Any, sample_weight: Any) -> tupl
     """Both sets as they would reach the random features, and Problem's options for the steps from there on."""
     options: dict[str, Any]
     match steps_of(model):
-        case [*before, RFFRidge() as ridge]:
+        case [*before, RFFRidge() | RFFRidgeClassifier() as ridge]:
             options = {"gamma": ridge.gamma, "features": ridge.features}
-        case [*before, RBFSampler() as sampler, Ridge(positive=False) | RidgeCV() as ridge]:
+        case [
+            *before,
+            RBFSampler() as sampler,
+            Ridge(positive=False) | RidgeCV() | RidgeClassifier(positive=False) | RidgeClassifierCV() as ridge,
+        ]:
             options = {"gamma": sampler.gamma, "features": "random_phase"}
         case _:
             raise ValueError(
-                f"model is {model!r}, but must be an RFFRidge, or a Pipeline that ends in one "
-                "or in RBFSampler and then Ridge (without positive=True) or RidgeCV"
+                f"model is {model!r}, but must be an RFFRidge or RFFRidgeClassifier, or a Pipeline that ends in one "
+                "or in RBFSampler and then Ridge or RidgeClassifier (without positive=True), or their CV forms"
             )
     if before:
         preprocessing = clone(make_pipeline(*before))
@@ -46,6 +52,11 @@ def dissect(model: Any, X: Any, y: Any, X_test: Any, sample_weight: Any) -> tupl
         X_test = None if X_test is None else preprocessing.transform(X_test)
         if routed and not _requests_weights(ridge, "fit"):
             sample_weight = None
-    if not isinstance(ridge, RFFRidge):  # RBFSampler's "scale" never sees the weights
+    if is_classifier(ridge):
+        options["task"] = "classification"
+        if ridge.class_weight is not None:
+            by_class, given = compute_sample_weight(ridge.class_weight, y), as_weights(sample_weight, len(y))
+            sample_weight = by_class if given is None else by_class * given
+    if not isinstance(ridge, RFFRidge | RFFRidgeClassifier):  # RBFSampler's "scale" never sees the weights
         options["gamma"] = plain_gamma(resolve_gamma(options["gamma"], as_rows(X, "X")))
     return X, X_test, options | {"fit_intercept": ridge.fit_intercept, "sample_weight": sample_weight}

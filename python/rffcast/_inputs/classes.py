@@ -69,6 +69,11 @@ def codes_among(classes: Labels, y: Any, name: str) -> NDArray[np.intp]:
     return np.array([places.get(label, -1) for label in distinct.tolist()], np.intp)[codes]
 
 
+def class_targets(codes: NDArray[np.intp], classes: int) -> Floats:
+    """+1 for a row's own class and -1 for the others, as the core has them."""
+    return np.where(codes[:, None] == (np.arange(classes) if classes > 2 else 1), 1.0, -1.0)
+
+
 def predicted_codes(scores: NDArray[Any]) -> NDArray[np.intp]:
     """From rows × targets. Two classes share one target, which is positive for the second."""
     return np.asarray(scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1), np.intp)

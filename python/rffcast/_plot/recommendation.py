@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rffcast._inputs.arrays import Floats
-from rffcast._plot.canvas import add_legend, axes_or_new
+from rffcast._plot.canvas import MEASURES, add_legend, as_percent, axes_or_new
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,6 +20,7 @@ def recommendation(
     kernel: tuple[float, ...],
     point: tuple[int, float],
     chosen: str,
+    measure: str,
 ) -> Axes:
     """`curve` and `kernel` are each an error with its lower and upper bound."""
     ax = axes_or_new(ax)
@@ -30,6 +31,8 @@ def recommendation(
     if np.isfinite(kernel).all():
         ax.axhspan(*kernel[1:], color="0.4", alpha=0.1, linewidth=0)
     ax.plot(*point, "*", color="C3", markersize=14, label=chosen)
-    ax.set(xscale="log", xlabel="n_components", ylabel="mean squared error on fresh rows")
+    ax.set(xscale="log", xlabel="n_components", ylabel=f"{MEASURES[measure]} on fresh rows")
+    if measure == "error_rate":
+        as_percent(ax.yaxis)
     add_legend(ax, columns=2)
     return ax

@@ -20,6 +20,8 @@ from rffcast._runtime import jobs
 from rffcast._runtime.optional import need
 from rffcast._runtime.progress import progress
 
+_TrialOptions = tuple[int, bool | None, bool]  # the seed, loo and group_copies
+
 
 class Problem:
     """A copy of a data set, and a model apart from its size and penalty. Threads may share it.
@@ -85,7 +87,9 @@ class Problem:
     def from_estimator(
         cls, model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None, *, sample_weight: Any = None
     ) -> Self:
-        """The problem that an RFFRidge, or a Pipeline that ends in one or in RBFSampler and Ridge, would solve.
+        """The problem that an estimator of rffcast would solve, or a Pipeline that ends in one.
+
+        A Pipeline may also end in RBFSampler and then Ridge or RidgeClassifier.
 
         Earlier steps of a pipeline are cloned, fitted on X and applied to both sets. With metadata routing, the
         steps that request `sample_weight` get it.
@@ -157,6 +161,7 @@ class Problem:
         trials: int = 30,
         random_state: RandomState = 0,
         loo: bool | None = None,
+        group_copies: bool = False,
         n_jobs: int | None = None,
     ) -> Simulation:
         """Train `trials` real models at every size and penalty.
@@ -164,29 +169,27 @@ class Problem:
         Args:
             random_state: Fixes the draws, whatever the grid and the number of threads or jobs.
             loo: Give the leave-one-out error; by default, when there is no test set.
+            group_copies: With no test set and no groups, leave copies of a row out together, as `estimate` does.
             n_jobs: Spread the trials over joblib workers. One process already uses all its cores.
         """
         axes = Axes.of(N, n_components, lam, alpha)
-        raw = self._simulate(
-            axes, whole(trials, "trials"), arguments.seed(random_state), _loo(loo), jobs.worker_count(n_jobs)
-        )
+        options = arguments.seed(random_state), _loo(loo), flag(group_copies, "group_copies")
+        raw = self._simulate(axes, whole(trials, "trials"), options, jobs.worker_count(n_jobs))
         data = self._core.data
         warnings.about_simulation(
             raw, len(data.y) if data.model.sample_weight is None else data.model.sample_weight.sum()
         )
         return labels.simulation(raw, axes)
 
-    def _simulate(
-        self, axes: Axes, trials: int, seed: int, loo: bool | None = None, workers: int = 1
-    ) -> _core.Simulation:
-        core = self._whole("simulate")
+    def _simulate(self, axes: Axes, trials: int, options: _TrialOptions, workers: int) -> _core.Simulation:
+        core, (sizes, penalties) = self._whole("simulate"), axes.for_core()
         with progress("simulate") as show:
             if min(workers, trials) <= 1:
-                return core.simulate(*axes.for_core(), trials, 0, seed, loo, show)
+                return core.simulate(sizes, penalties, trials, 0, *options, show)
             parts = min(trials, 2 * workers)
             bounds = pairwise(trials * part // parts for part in range(parts + 1))
             done: list[_core.Errors] = []
-            for grid, errors in jobs.run(_run_trials, ((self, axes, *span, seed, loo) for span in bounds), workers):  # noqa: B007
+            for grid, errors in jobs.run(_run_trials, ((self, axes, *span, options) for span in bounds), workers):  # noqa: B007
                 done += errors
                 show(len(done) / trials)
             return _core.summarize(grid, done)
@@ -302,10 +305,11 @@ def _loo(loo: bool | None) -> bool | None:
 
 
 def _run_trials(
-    problem: Problem, axes: Axes, first: int, end: int, seed: int, loo: bool | None
+    problem: Problem, axes: Axes, first: int, end: int, options: _TrialOptions
 ) -> tuple[_core.Grid, list[_core.Errors]]:
     """A worker's share of a simulation."""
-    raw = problem._core.simulate(*axes.for_core(), end - first, first, seed, loo, lambda _: None)
+    sizes, penalties = axes.for_core()
+    raw = problem._core.simulate(sizes, penalties, end - first, first, *options, lambda _: None)
     return _core.Grid(raw), [_core.Errors(trial) for trial in raw.trials]
 
 

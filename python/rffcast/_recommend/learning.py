@@ -6,6 +6,7 @@ half of the rows learns its own Γ and is judged by the other half, which has ha
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ _FEWEST_GROUPS = 40  # to learn anything from
 _ROWS_PER_COLUMN, _MOST_COLUMNS = 20, 128  # for a matrix, whose p² entries take as many numbers to learn
 _LEAST_START = 0.5  # of the usual scale: a wider kernel is nearly linear, and its gradients miss all else
 _FLOOR = 1e-4  # of the mean weight, so that a direction can come back
+# From this many targets on, scoring every ridge would be most of a fit. The rounds then keep near the best one so far.
+_MANY_TARGETS, _RIDGES_BELOW, _RIDGES_ABOVE = 8, 4, 3
 
 
 class Learned(NamedTuple):
@@ -96,8 +99,11 @@ def learn(
     if rows.count < _FEWEST_GROUPS or np.count_nonzero(scales) < 2 or not clock.tick():
         return None
     form = "matrix" if len(scales) <= min(_MOST_COLUMNS, rows.count / _ROWS_PER_COLUMN) else "diagonal"
+    blind, at = NOTHING_LEARNT * baseline, int(start.errors.argmin())
+    if rows.y.shape[1] >= _MANY_TARGETS and start.error < blind:
+        rows = replace(rows, ridges=rows.ridges[max(at - _RIDGES_BELOW, 0) : at + _RIDGES_ABOVE + 1])
     learner = _Learner(rows, scales, size, workers, form)
-    blind, usual = NOTHING_LEARNT * baseline, learner.scale_of(start.gamma)
+    usual = learner.scale_of(start.gamma)
     scale = max(usual, _LEAST_START) if start.error < blind else 1.0
     first, last = learner.play([start.gamma / usual] * 2, [usual, scale])
     for _ in range(_BLIND_ROUNDS):

@@ -11,6 +11,7 @@ import numpy as np
 from rffcast import _plot
 from rffcast._inputs.arguments import Features
 from rffcast._inputs.arrays import Floats
+from rffcast._inputs.classes import Labels, Task
 from rffcast._results import Frozen
 from rffcast._results.text import describe_gamma
 from rffcast._runtime.optional import need
@@ -18,14 +19,14 @@ from rffcast._runtime.optional import need
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from rffcast._estimator import RFFRidge
+    from rffcast._estimator import RFFRidge, RFFRidgeClassifier
 
 _MOST_COLUMNS, _LEAST_IMPORTANCE = 8, 0.01  # to be named in a summary
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Recommendation(Frozen):
-    """Settings for RFFRidge. All errors are mean squared errors on fresh rows, on average over the draw of features."""
+    """Settings for RFFRidge or RFFRidgeClassifier. All errors are on fresh rows, on average over draws of features."""
 
     n_components: int
     alpha: float
@@ -48,29 +49,65 @@ class Recommendation(Frozen):
     fit_intercept: bool
     random_state: int
 
+    # Of a classification, whose squared errors are those of its targets of ±1.
+    classes: Labels | None = None
+    expected_error_rate: float | None = None
+    expected_error_rate_stderr: float | None = None
+    baseline_error_rate: float | None = None  # of always guessing the largest class
+    kernel_error_rate: float | None = None
+    kernel_error_rate_low: float | None = None
+    kernel_error_rate_high: float | None = None
+    size_error_rate: Floats | None = None
+    size_error_rate_low: Floats | None = None
+    size_error_rate_high: Floats | None = None
+
+    @property
+    def task(self) -> Task:
+        return "regression" if self.classes is None else "classification"
+
     @property
     def r2(self) -> float:
         """The share of baseline_mse that the model explains."""
         return 1 - self.expected_mse / self.baseline_mse if self.baseline_mse else 0.0
 
     def parameters(self) -> dict[str, Any]:
-        """The arguments of RFFRidge."""
+        """The arguments of the estimator."""
         names = ("n_components", "alpha", "gamma", "features", "fit_intercept", "random_state")
         return {name: getattr(self, name) for name in names}
 
-    def to_estimator(self) -> RFFRidge:
-        """An unfitted RFFRidge with these settings."""
+    def to_estimator(self) -> RFFRidge | RFFRidgeClassifier:
+        """An unfitted estimator with these settings."""
         need("sklearn", "to_estimator")
-        from rffcast._estimator import RFFRidge
+        from rffcast._estimator import RFFRidge, RFFRidgeClassifier
 
-        return RFFRidge(**self.parameters())
+        return (RFFRidge if self.classes is None else RFFRidgeClassifier)(**self.parameters())
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """The mean error against the number of components, in its bounds, with the choice and the full kernel."""
         chosen = f"chosen: {self.n_components}, alpha {self.alpha:.3g}"
-        curve = (self.size_mse, self.size_mse_low, self.size_mse_high)
-        kernel = (self.kernel_mse, self.kernel_mse_low, self.kernel_mse_high)
-        return _plot.recommendation(ax, self.sizes, curve, kernel, (self.n_components, self.expected_mse), chosen)
+        measure = "mse" if self.classes is None else "error_rate"
+        curve, kernel = (
+            tuple(getattr(self, f"{start}_{measure}{end}") for end in ("", "_low", "_high"))
+            for start in ("size", "kernel")
+        )
+        point = (self.n_components, getattr(self, f"expected_{measure}"))
+        return _plot.recommendation(ax, self.sizes, curve, kernel, point, chosen, measure)
+
+    def _errors(self) -> dict[str, str]:
+        if self.classes is None:
+            return {
+                "expected_mse": f"{self.expected_mse:.6g} ± {self.expected_mse_stderr:.2g}",
+                "baseline_mse": f"{self.baseline_mse:.6g}",
+                "r2": f"{self.r2:.4f}",
+                "kernel_mse": f"{self.kernel_mse:.6g} ({self.kernel_mse_low:.4g} to {self.kernel_mse_high:.4g})",
+            }
+        kernel = self.kernel_error_rate, self.kernel_error_rate_low, self.kernel_error_rate_high
+        return {
+            "classes": str(len(self.classes)),
+            "expected_error_rate": f"{self.expected_error_rate:.2%} ± {self.expected_error_rate_stderr:.2%}",
+            "baseline_error_rate": f"{self.baseline_error_rate:.2%} by always guessing the largest class",
+            "kernel_error_rate": "{:.2%} ({:.2%} to {:.2%})".format(*kernel) if kernel[2] != 1 else "out of reach",
+        }
 
     def summary(self, column_names: Sequence[str] | None = None) -> str:
         """The answer, one value to a line."""
@@ -78,16 +115,14 @@ class Recommendation(Frozen):
             "n_components": str(self.n_components),
             "alpha": f"{self.alpha:.6g}",
             "gamma": describe_gamma(self.gamma),
-            "expected_mse": f"{self.expected_mse:.6g} ± {self.expected_mse_stderr:.2g}",
-            "baseline_mse": f"{self.baseline_mse:.6g}",
-            "r2": f"{self.r2:.4f}",
-            "kernel_mse": f"{self.kernel_mse:.6g} ({self.kernel_mse_low:.4g} to {self.kernel_mse_high:.4g})",
+            **self._errors(),
         }
         if self.importance is not None and self.r2 > 0:
             names = column_names or self.column_names or range(len(self.importance))
             shown = [j for j in np.argsort(-self.importance)[:_MOST_COLUMNS] if self.importance[j] >= _LEAST_IMPORTANCE]
             lines["columns"] = ", ".join(f"{names[j]!r} {self.importance[j]:.0%}" for j in shown) or "none stands out"
-        return "\n".join(f"{name:<13} {value}" for name, value in lines.items())
+        width = max(13, *map(len, lines))
+        return "\n".join(f"{name:<{width}} {value}" for name, value in lines.items())
 
     def __repr__(self) -> str:
         return "\n".join([self.summary(), *self.notes])

@@ -1,7 +1,7 @@
 """The rows that the search sees, and real fits on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rffcast import _core
 from rffcast._inputs import arguments
 from rffcast._inputs.arguments import Features
-from rffcast._inputs.arrays import Floats
+from rffcast._inputs.arrays import Floats, Matrix, is_sparse
 from rffcast._runtime import jobs
 
 _MOST_OF_A_GROUP = 128  # leaving a group out takes the cube of its size
@@ -47,17 +47,25 @@ class Fit(NamedTuple):
 class Rows:
     """Rows, and the model apart from what is to be chosen."""
 
-    X: Floats
+    X: Matrix
     y: Floats
     weights: Floats
     groups: NDArray[np.int64]  # from 0; -1 for a row of no weight. In a sample they rise
     features: Features
     fit_intercept: bool
     seed: int
+    classifies: bool = False  # y is then the targets of ±1, which hold in a sample that lacks a class too
+    population: int | None = None  # the rows that these were drawn from, unless they are all
+    ridges: Floats = field(default_factory=RIDGES.copy)
 
     @property
     def count(self) -> int:
         return int(self.groups.max()) + 1
+
+    @property
+    def total_weight(self) -> float:
+        """Of all the rows that a model will be fitted to."""
+        return float(self.weights.mean() * self.population if self.population else self.weights.sum())
 
     def _take(self, rows: NDArray[np.intp]) -> Self:
         """`rows` go group by group."""
@@ -78,6 +86,8 @@ class Rows:
 
     def without_wild_rows(self, scales: Floats) -> Self:
         """A few rows with an absurd value, such as 99999 for a gap, get no weight. No model can predict them."""
+        if self.classifies or is_sparse(self.X):  # each costs one wrong class at most; and all values are far from zero
+            return self
         centre = np.median(self.X[:: 1 + len(self.X) // _ROWS_FOR_A_MEDIAN], axis=0)
         limits = np.where(scales > 0, _WILD * scales, np.inf)
         columns = np.maximum(self.X.max(axis=0) - centre, centre - self.X.min(axis=0)) > limits
@@ -114,6 +124,8 @@ class Rows:
             return [fit for (fit,) in jobs.run(self.fit, calls, min(workers, len(gammas)))]
         model = arguments.model_options(self.X, 1, self.features, self.fit_intercept, self.weights, groups=self.groups)
         resolved = [arguments.resolve_gamma(gamma, self.X) for gamma in gammas]
-        alphas, wanted = RIDGES * self.weights.sum(), _core.Gradients.__members__[gradients]
+        alphas, wanted = self.ridges * self.weights.sum(), _core.Gradients.__members__[gradients]
         found = _core.validate(self.X, self.y, model, resolved, size, alphas, self.seed, draw, wanted)
-        return [Fit(gamma, *fit) for gamma, fit in zip(gammas, found, strict=True)]
+        fits = [Fit(gamma, *fit) for gamma, fit in zip(gammas, found, strict=True)]
+        # A score that runs wild costs one wrong class at most.
+        return [fit._replace(excursion=0 * fit.excursion) for fit in fits] if self.classifies else fits

@@ -38,7 +38,7 @@ def _least(fits: list[Fit]) -> Fit:
 
 def search(all_rows: Rows, scales: Floats, learns: bool, largest: int, workers: int, clock: Clock) -> Found:
     rows = all_rows.sample(_ROWS)
-    share, few = len(rows.X) / np.count_nonzero(all_rows.weights), len(rows.X) <= _FEW_ROWS
+    share, few = len(rows.y) / np.count_nonzero(all_rows.weights), len(rows.y) <= _FEW_ROWS
     size, baseline = min(largest, _FEW_ROWS if few else _SIZE), rows.baseline_losses().mean(axis=1)
     around = partial(search_scale, partial(rows.fit, size=size, workers=workers), baseline=baseline.sum(), clock=clock)
 
@@ -63,7 +63,7 @@ def search(all_rows: Rows, scales: Floats, learns: bool, largest: int, workers: 
     weights = np.bincount(rows.groups, rows.weights) / rows.weights.sum()
     noise = np.linalg.norm(losses / max(losses.sum(), 1e-300) - weights) * np.sqrt(share) if losses.any() else 0
     moves = rows.fit([fit.gamma], min(size, _IMPORTANCE_SIZE), gradients="diagonal")[0].gradients[:, 0] * scales**2
-    plain = len(rows.X) >= _HANDFUL or _least(fits).error < _PLAIN * baseline.sum()
+    plain = len(rows.y) >= _HANDFUL or _least(fits).error < _PLAIN * baseline.sum()
     settled = few and share == 1
     return Found(
         fit.gamma,

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rffcast import _core
-from rffcast._inputs.arrays import Floats
+from rffcast._inputs.arrays import Floats, is_sparse
 from rffcast._inputs.axes import Axes
 from rffcast._problem import Problem
 from rffcast._recommend.clock import Clock
-from rffcast._recommend.rows import RIDGES
+from rffcast._recommend.rows import RIDGES, Rows
 from rffcast._recommend.scale import rounded
 from rffcast._recommend.search import Found
 from rffcast._recommend.ties import LEAST_TIE
@@ -25,7 +25,17 @@ _TRIAL_PILOT, _HASTY_PILOT = 1024, 512  # components to compare gammas by, and w
 _HASTY_REACH = 4  # times the pilot: as far as that one is to be trusted
 _BUDGET = 0  # one pilot gives every size
 _BORNE_OUT = 0.12  # how far the forecast may be from the pilot, at three sizes in four
+_WIDEST_MADE_DENSE = 2048  # columns of sparse rows, for a forecast
 _FORECAST_RTOL = 1e-3
+
+
+class Bounded(NamedTuple):
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def with_value(self, value: Floats) -> "Bounded":
+        return Bounded(value, np.minimum(self.low, value), np.maximum(self.high, value))
 
 
 class Curve(NamedTuple):
@@ -33,9 +43,7 @@ class Curve(NamedTuple):
 
     sizes: Floats
     alpha: Floats
-    mse: Floats
-    low: Floats
-    high: Floats
+    errors: dict[str, Bounded]  # "mse" and, of a classification, "error_rate"
     by_forecast: bool = False
 
 
@@ -46,11 +54,11 @@ def _ladder(largest: int) -> Floats:
 
 
 class Sizer:
-    def __init__(self, total_weight: float, found: Found, largest: int, seed: int) -> None:
+    def __init__(self, rows: Rows, found: Found, largest: int) -> None:
         ridges = 10 ** _DECADES[0.99 * found.least_ridge <= 10**_DECADES]
         self.surcharge = np.interp(np.log(ridges), np.log(RIDGES), found.surcharge)
-        self.few_rows = found.settled
-        self.alphas, self.largest, self.seed = rounded(total_weight * ridges), largest, seed
+        self.smooths = found.settled and not (is_sparse(rows.X) and rows.X.shape[1] > _WIDEST_MADE_DENSE)
+        self.alphas, self.largest, self.seed = rounded(rows.total_weight * ridges), largest, rows.seed
 
     def _estimate(self, problem: Problem, sizes: Floats, pilot: int | None) -> _core.Estimate:
         axes = Axes.of(None, sizes, None, self.alphas)
@@ -64,12 +72,18 @@ class Sizer:
         raw = self._estimate(problem, sizes, _HASTY_PILOT if hasty else None)
         upper = np.nan_to_num(raw.mse_high * self.surcharge, nan=np.inf, posinf=np.inf)
         tied = upper <= (1 + LEAST_TIE) * upper.min(axis=1, keepdims=True)
-        largest_tied = len(self.alphas) - 1 - tied[:, ::-1].argmax(axis=1)  # it is the tamest
-        at = largest_tied if like is None else self.alphas.searchsorted(like.alpha)
-        fields = (raw.alpha, raw.mse, raw.mse_low, raw.mse_high)
-        alpha, mse, low, high = (field[np.arange(len(at)), at] for field in fields)
-        curve = Curve(sizes, alpha, mse, low, high)
-        return self._smoothed(problem, curve, at) if self.few_rows else curve
+        # The largest alpha is the tamest. But shrinking favours large, smooth classes, which costs more wrong rows
+        # than the squared error shows.
+        at = tied.argmax(axis=1) if raw.error_rate.size else len(self.alphas) - 1 - tied[:, ::-1].argmax(axis=1)
+        at = at if like is None else self.alphas.searchsorted(like.alpha)
+        points = np.arange(len(at)), at
+        errors = {
+            name: Bounded(*(getattr(raw, name + end)[points] for end in ("", "_low", "_high")))
+            for name in ("mse", "error_rate")
+            if getattr(raw, name).size
+        }
+        curve = Curve(sizes, raw.alpha[points], errors)
+        return self._smoothed(problem, curve, at) if self.smooths else curve
 
     def _smoothed(self, problem: Problem, curve: Curve, at: NDArray[np.intp]) -> Curve:
         """On few rows the luck of single draws bends the curve. The forecast has none, and serves if they bear it out.
@@ -80,12 +94,12 @@ class Sizer:
         if problem._core.data.model.features == _core.Features.cos_sin:
             problem = problem.with_kernel(features="random_phase")
         raw = problem._forecast(axes, _FORECAST_RTOL, "spectral", check=False)
-        mse = raw.loo_mse[np.arange(len(at)), at - at.min()]
-        if not np.isfinite(mse).all() or np.quantile(np.abs(mse - curve.mse) - _BORNE_OUT * mse, 0.75) > 0:
+        smooth = {name: getattr(raw, f"loo_{name}")[np.arange(len(at)), at - at.min()] for name in curve.errors}
+        mse, real = smooth["mse"], curve.errors["mse"].value
+        if not np.isfinite(mse).all() or np.quantile(np.abs(mse - real) - _BORNE_OUT * mse, 0.75) > 0:
             return curve
-        return curve._replace(
-            mse=mse, low=np.minimum(curve.low, mse), high=np.maximum(curve.high, mse), by_forecast=True
-        )
+        errors = {name: error.with_value(smooth[name]) for name, error in curve.errors.items()}
+        return curve._replace(errors=errors, by_forecast=True)
 
     def narrow(self, problem: Problem, gamma: Any, clock: Clock) -> Any:
         """More rows and features than the search had can afford a narrower kernel."""

@@ -14,7 +14,7 @@ def run_demo(_: argparse.Namespace) -> Report:
     n, lam, trials = 512, 1e-4, 10
     note(f"Sandals against shirts: {n} Fashion-MNIST images to train on and {n} to test, λ = {lam}.")
     note(f"The forecast trains nothing; beside it is the mean of {trials} real models. The peak is at 2N = {n}.")
-    problem = Problem(*datasets.fashion(n, n))
+    problem = Problem(*datasets.fashion(n, n), task="classification")
     sizes = [16, 32, 64, 96, 128, 192, 224, 256, 288, 352, 512, 1024, 2048]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", AccuracyWarning)  # the table marks those points
@@ -28,9 +28,15 @@ def run_demo(_: argparse.Namespace) -> Report:
         "train_simulated": trained["train_mse"],
         "test_mse": forecast["test_mse"],
         "test_simulated": trained["test_mse"],
+        "test_error_rate": forecast["test_error_rate"],
+        "error_rate_simulated": trained["test_error_rate"],
         "reliable": forecast["reliable"],
     }
-    bars = ["#" * round(36 * error / columns["test_mse"].max()) for error in columns["test_mse"]]
-    text = "\n".join(map("  ".join, zip(text_table(columns).splitlines(), ["test error", *bars], strict=True)))
+    rates = {name: values for name, values in columns.items() if "error_rate" in name}
+    shown = {name: columns[name] for name in ("N", "test_mse", "test_simulated")}
+    shown |= {name: np.array([f"{rate:.1%}" for rate in values]) for name, values in rates.items()}
+    bars = ["#" * round(24 * rate / rates["test_error_rate"].max()) for rate in rates["test_error_rate"]]
+    lines = text_table(shown | {"reliable": columns["reliable"]}).splitlines()
+    text = "\n".join(map("  ".join, zip(lines, ["error rate", *bars], strict=True)))
     title = f"Fashion-MNIST, n = {n}, λ = {lam}"
     return Report(text, columns, lambda ax: curve.plot(real, ax), {"points": records(columns)}, title)

@@ -5,31 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from rffcast import Problem, _core
-from rffcast._inputs.arguments import model_options
-from rffcast._inputs.arrays import Floats
-from rffcast._results import ERRORS
+from rffcast import Problem
 from rffcast._results.text import table as text_table
 from rffcast.cli._input import load, title_of
 from rffcast.cli._output import Report, note, records
 
 
-def _copies(X: Floats, y: Floats) -> Any:
-    """The groups that estimate would leave out together, so that simulate too reports the error on fresh rows."""
-    labels, _ = _core.survey(X, y[:, None], model_options(X, 1, "cos_sin", False, None))
-    return labels if labels.any() else None
-
-
 def _prepare(arguments: argparse.Namespace) -> tuple[str, Problem, dict[str, Any], int]:
     """The title, the problem, its sizes and penalties by name, and its number of rows."""
-    table, arrays = load(arguments)
+    table, _, arrays = load(arguments)
     rows = len(table.y)
     problem = Problem(
         *arrays,
         gamma=arguments.gamma,
         features=arguments.features,
         fit_intercept=arguments.fit_intercept,
-        groups=table.groups if table.groups is not None or arguments.test else _copies(*arrays),
+        groups=table.groups,
+        task=table.task,
     )
     size, penalty = "N" if arguments.N else "n_components", "lam" if arguments.lam else "alpha"
     trains_all = arguments.command == "simulate" and rows > 2048
@@ -49,16 +41,17 @@ def _report(title: str, problem: Problem, columns: dict[str, Any], shown: list[s
 def run_simulate(arguments: argparse.Namespace) -> Report:
     title, problem, grid, rows = _prepare(arguments)
     trials = int(np.clip(30_000 // rows, 4, 30)) if arguments.trials is None else arguments.trials
-    result = problem.simulate(**grid, trials=trials, random_state=arguments.random_state, n_jobs=arguments.n_jobs)
+    result = problem.simulate(
+        **grid, trials=trials, random_state=arguments.random_state, group_copies=True, n_jobs=arguments.n_jobs
+    )
     note(f"Trained {trials} models for each point, with gamma = {problem.gamma:.4g}.")
-    shown = [*grid, *(name + suffix for name in ERRORS for suffix in ("", "_stderr"))]
-    return _report(title, problem, result.columns(), shown, result.plot)
+    return _report(title, problem, result.columns(), [*grid, *result._printed], result.plot)
 
 
 def run_forecast(arguments: argparse.Namespace) -> Report:
     title, problem, grid, _ = _prepare(arguments)
     result = problem.estimate(**grid, random_state=arguments.random_state, trials=arguments.trials)
-    error = "test_mse" if arguments.test else "loo_mse"
-    columns = {error if name == "mse" else name: values for name, values in result.columns().items()}
-    shown = [*grid, "train_mse", error, "mse_low", "mse_high", "source"]
+    renamed = {name: f"{'test' if arguments.test else 'loo'}_{name}" for name in ("mse", "error_rate")}
+    columns = {renamed.get(name, name): values for name, values in result.columns().items()}
+    shown = [*grid, "train_mse", *(renamed.get(name, name) for name in result._printed)]
     return _report(title, problem, columns, shown, lambda ax: result.plot(ax=ax))

@@ -60,6 +60,12 @@ def _add_input(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--target", required=True, metavar="COLUMN", help="its name, or position from 0; -1 is the last"
     )
+    command.add_argument(
+        "--task",
+        choices=["auto", "regression", "classification"],
+        default="auto",
+        help="auto classifies text, booleans and plain codes",
+    )
     command.add_argument("--test", type=Path, metavar="FILE", help="test rows; without them errors are leave-one-out")
     columns: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
     command.add_argument("--drop", help="leave these out", **columns)
@@ -103,7 +109,9 @@ def _add_output(command: argparse.ArgumentParser) -> None:
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = _Parser(prog="rffcast", description="Choose, forecast and fit random Fourier feature ridge regression.")
+    parser = _Parser(
+        prog="rffcast", description="Choose, forecast and fit ridge regressors and classifiers on random features."
+    )
     parser.add_argument("--version", action="version", version=f"rffcast {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -122,6 +130,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     predict.add_argument("model", type=Path, metavar="MODEL", help="what fit or rffcast.save wrote")
     _add_file(predict)
     predict.add_argument("--output", type=_destination, metavar="OUT.csv", help="in place of standard output")
+    predict.add_argument("--probabilities", action="store_true", help="add a column for each class of a classifier")
     forecast = add("forecast", "errors on a grid, with bounds, for any number of rows")
     simulate = add("simulate", "errors on a grid, from real models")
     for command in (forecast, simulate):

@@ -15,7 +15,7 @@ def _keywords(values: dict[str, Any]) -> str:
 
 
 def _gamma(settings: dict[str, Any]) -> tuple[str, str]:
-    """Lines that define a gamma of many numbers, and the keywords of RFFRidge."""
+    """Lines that define a gamma of many numbers, and the keywords of the estimator."""
     if not isinstance(settings["gamma"], list):
         return "", _keywords(settings)
     lines = pformat(settings["gamma"], width=_WIDTH, compact=True).replace("\n", "\n" + " " * len("gamma = "))
@@ -24,17 +24,20 @@ def _gamma(settings: dict[str, Any]) -> tuple[str, str]:
 
 
 def python_lines(arguments: argparse.Namespace, table: Table, settings: dict[str, Any]) -> str:
-    reading = _keywords({"target": arguments.target} | reading_options(arguments))
+    classifies = table.task == "classification"
+    task = {"task": table.task} if classifies or arguments.task != "auto" else {}
+    reading = _keywords({"target": arguments.target} | task | reading_options(arguments))
+    estimator = "RFFRidgeClassifier" if classifies else "RFFRidge"
     gamma, keywords = _gamma(settings)
     groups = "" if table.groups is None else ", tableencoder__groups=table.groups"
     return f"""\
 from sklearn.pipeline import make_pipeline
-from rffcast import RFFRidge
+from rffcast import {estimator}
 from rffcast.tables import TableEncoder, read_table
 
 table = read_table({str(arguments.file)!r}, {reading})
 {gamma}model = make_pipeline(
     TableEncoder(table.schema),
-    RFFRidge({keywords}),
+    {estimator}({keywords}),
 )
 model.fit(table.X, table.y{groups})"""

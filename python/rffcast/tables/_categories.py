@@ -15,13 +15,13 @@ _WHOLE_NUMBER = re.compile(r"^(-?)0*(\d+?)(?:\.0+)?$")  # one program's 007 is a
 _READ_AS_GAPS = ("na", "n/a", "none", "null")
 
 
-def _key(cell: str) -> str:
+def key(cell: str) -> str:
     return _WHOLE_NUMBER.sub(r"\1\2", fold(cell).removesuffix(".") or cell)
 
 
 def keys(cells: Series) -> Series:
     """The category of each cell, whatever its letter case, its spaces and a full stop at its end."""
-    return each_value(cells, lambda text: text.map(_key)).fillna(GAP)
+    return each_value(cells, lambda text: text.map(key)).fillna(GAP)
 
 
 def codes(cells: Series, categories: Sequence[str]) -> NDArray[np.intp]:

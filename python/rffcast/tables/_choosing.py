@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from rffcast.tables._cells import is_gap, refuse, sample
 from rffcast.tables._dates import settle_order
 from rffcast.tables._names import Header
-from rffcast.tables._numbers import NUMBER, Mark, holds_numbers, require_mark
+from rffcast.tables._numbers import Mark, require_mark
 from rffcast.tables._pandas import Frame
 from rffcast.tables._schema import Kind, Schema, as_frame, kind_of
 from rffcast.tables._screening import COUNTER, why_useless
+from rffcast.tables._target import Form, is_missing
 from rffcast.tables._threads import by_column
 from rffcast.tables._totals import without_totals
 
@@ -55,19 +55,20 @@ def choose_columns(cells: Frame, schema: Schema, choices: Choices) -> tuple[Fram
     return X[list(used)], replace(schema, kinds=used), notes
 
 
-def choose_rows(cells: Frame, target: str, mark: Mark) -> tuple[Frame, list[str]]:
+def choose_rows(cells: Frame, target: str, form: Form, mark: Mark) -> tuple[Frame, list[str]]:
     """The rows that have a target and are no total, and notes."""
-    if not holds_numbers(cells[target]):
-        words = sample(cells[target])
-        rule = "but the target must be numbers: code classes as numbers, or choose another target"
-        refuse(words, ~words.str.fullmatch(NUMBER.pattern), rule)
     notes = []
-    if (gaps := is_gap(cells[target])).all():
+    if (gaps := is_missing(cells[target], form)).all():
         raise ValueError(f"it has no rows with a value of the target {target!r}")
     if gaps.any():
         cells, lost = cells[~gaps], cells[gaps].dropna(how="all")
         if len(lost):
             notes.append(f"Left out {len(lost)} of {len(lost) + len(cells)} rows: the target {target!r} is missing.")
+    if form == "named classes":
+        lone = cells[~cells[target].duplicated(keep=False)]
+        footnotes = lone.index[lone.drop(columns=target).isna().all(axis=1)]
+        cells = cells.drop(index=footnotes)
+        notes += [f"Left out {cells.index.name} {at}: it holds only a label that no other row has." for at in footnotes]
     cells, totals = without_totals(cells, mark)
     return cells, notes + [f"Left out {cells.index.name} {at}: it sums up the other rows." for at in totals]
 

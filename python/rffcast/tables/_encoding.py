@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 from rffcast._inputs.arrays import Floats
 from rffcast.tables._categories import keys, restore_gaps
 from rffcast.tables._names import positions
-from rffcast.tables._pandas import Frame, pd
+from rffcast.tables._pandas import Frame, Series, pd
 from rffcast.tables._schema import Schema
 from rffcast.tables._table import Table
+from rffcast.tables._target import has_classes
 from rffcast.tables._treatments import Date, Effect, Number, OneHot, Plain, Treatment
 
 _MOST_ONE_HOT = 50  # more inputs than this for one column would drown the others
+_MOST_EFFECTS = 8  # of one column: on the largest classes
 _FOLDS = 10  # so that the effects of the training rows rest on nearly as many rows as those of new ones
+_REPEATS_OF_CATEGORIES = 10  # rows for each distinct one: fresh rows of such a table will be the same ones
 _HARDLY_REPEATED = 0.9  # distinct values for each distinct row: at this share, few rows can be equal by chance
 
 
@@ -67,12 +70,24 @@ def _units(train: Table) -> NDArray[Any]:
         pd.util.hash_pandas_object(part, index=False) for part in (train.X, pd.concat([train.X, train.y], axis=1))
     )
     are_copies = max(X.nunique(), train.y.nunique()) >= _HARDLY_REPEATED * rows.nunique()
+    if set(train.schema.kinds.values()) == {"text"} and len(rows) >= _REPEATS_OF_CATEGORIES * rows.nunique():
+        are_copies = False
     return np.asarray(rows) if are_copies else np.arange(len(rows))
 
 
 def _folds(train: Table) -> NDArray[np.intp]:
     units, distinct = pd.factorize(_units(train) if train.groups is None else np.asarray(train.groups))
     return np.asarray(np.random.default_rng(0).permutation(len(distinct))[units] % _FOLDS)
+
+
+def _targets(y: Series) -> Floats:
+    """One column, or with over two classes a matrix of 1 and 0."""
+    if not has_classes(y):
+        return np.asarray(y)
+    codes = y.cat.codes.to_numpy()
+    present, counts = np.unique(codes, return_counts=True)
+    largest = present[np.argsort(-counts, kind="stable")[:_MOST_EFFECTS]]
+    return np.asarray(codes[:, None] == largest if len(present) > 2 else codes == present[-1], np.float64)
 
 
 def _residuals(inputs: list[Floats], y: Floats) -> Floats:
@@ -98,7 +113,7 @@ class Encoder:
         for name, categories in many.items():
             if train.y is None or train.y.ndim != 1:
                 raise ValueError(f"column {name!r} has {len(categories)} categories, so it needs y, as one column")
-            residuals = _residuals(list(inputs.values()), train.y.to_numpy())
+            residuals = _residuals(list(inputs.values()), _targets(train.y))
             treatments[name], inputs[name] = Effect.fit(train.X[name], categories, residuals, _folds(train))
         self.encoding = Encoding(train.schema, {name: treatments[name] for name in train.schema.kinds})
         self._train, self._matrix = train, np.hstack([inputs[name] for name in train.schema.kinds])

@@ -21,6 +21,7 @@ WHITESPACE = r"\s+"
 YEARS = range(1800, 2101)
 _REMEMBERED = 2**13  # cells: each of the first rows is looked at several times
 _MOST_YEARS_APART = 10  # in a header of only two
+_FEWEST_REPEATS = 3  # of a category, on average
 
 
 def split(lines: list[str], separator: str) -> dict[int, Row]:
@@ -128,8 +129,17 @@ def _row_with_names(rows: list[Row], shape: Shape, wanted: Collection[str], firs
         is_above = first is not None and i <= first
         found = _found(row, keys) if is_above or not shape.is_data(row) else 0
         if found > 1 or (found and shape.is_full(row)):
-            merits[i] = found, min(_filled(row), shape.used), len(row) == shape.width, i if is_above else -i
+            looks = min(_filled(row), shape.used), len(row) == shape.width, not shape.is_data(row)
+            merits[i] = found, *looks, i if is_above else -i
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def _row_of_unique_words(rows: list[Row], shape: Shape) -> int | None:
+    """In a table of nothing but categories, the header is the one row whose words do not recur below it."""
+    full = [i for i, row in enumerate(rows) if len(row) == shape.width and shape.is_full(row)]
+    columns = list(zip(*(rows[i] for i in full), strict=True))
+    recur = any(_FEWEST_REPEATS * len(set(cells)) <= len(cells) for cells in columns)
+    return full[0] if recur and all(cells[0] not in cells[1:] for cells in columns) else None
 
 
 def _header_row(rows: list[Row], shape: Shape, wanted: Collection[str]) -> int | None:
@@ -137,6 +147,8 @@ def _header_row(rows: list[Row], shape: Shape, wanted: Collection[str]) -> int |
     first = data[0] if data else None
     if (named := _row_with_names(rows, shape, wanted, first)) is not None:
         return named
+    if not shape.numeric:
+        return _row_of_unique_words(rows, shape)
     series = [i for i in data if shape.is_series(rows[i])]
     if first in series and 2 * len(series) <= len(data):
         return first

@@ -17,7 +17,7 @@ def name_key(name: str) -> str:
     return fold(name.replace("_", " ")).removeprefix("#").lstrip()
 
 
-def listing(names: Sequence[str]) -> str:
+def listing(names: Sequence[object]) -> str:
     more = len(names) - _MOST_LISTED
     return ", ".join(map(repr, names[:_MOST_LISTED])) + (f" and {more} more" if more > 0 else "")
 

@@ -16,7 +16,7 @@ _SPACES = " \u00a0\u202f"
 _GROUPING = f"'\u2019{_SPACES}"
 _SIGNS = "$€£¥₹%"
 _SIGN = f"[{_SPACES}]*[{_SIGNS}][{_SPACES}]*"
-_TRUTH = {"true": "1", "false": "0"}
+TRUTH = {"true": "1", "false": "0"}
 _MOST_LABELS = 12  # more values than this like "1st" or "4WD" are measurements with a unit
 _FEWEST_REPEATS = 3  # of a label, on average
 _SLIP_SHARE = 0.1  # words that are more common than this are no slips, but labels or codes
@@ -47,8 +47,8 @@ def holds_numbers(cells: Series) -> bool:
     text = sample(cells)
     if text.empty:  # NA alone may be a category, and a rare word may lie between the sampled cells
         return bool(without_gaps(as_text(cells)).empty)
-    if text.str.lower().isin(_TRUTH).all():
-        return bool(without_gaps(as_text(cells.drop_duplicates())).str.lower().isin(_TRUTH).all())
+    if text.str.lower().isin(TRUTH).all():
+        return bool(without_gaps(as_text(cells.drop_duplicates())).str.lower().isin(TRUTH).all())
     words = text[~text.str.fullmatch(NUMBER.pattern)]
     common = _SLIP_SHARE * len(text)
     if len(words) > common and text.nunique() <= min(_MOST_LABELS, len(text) // _FEWEST_REPEATS):
@@ -84,8 +84,8 @@ def require_mark(frame: Frame) -> Mark:
 
 def _parse(text: Series, mark: Mark, strict: bool) -> Series:
     text = without_gaps(text)
-    if (truth := text.str.lower()).isin(_TRUTH).all():
-        return truth.map(_TRUTH).astype(np.float64)
+    if (truth := text.str.lower()).isin(TRUTH).all():
+        return truth.map(TRUTH).astype(np.float64)
     valid = text.str.fullmatch(_spelling(mark))
     if strict:
         advice = "correct the cell, give --decimal, or train with --categorical or --drop"

@@ -3,21 +3,23 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rffcast._inputs.arguments import choice
+from rffcast._inputs.classes import Task
 from rffcast.tables._categories import group_labels
 from rffcast.tables._choosing import Choices, Columns, choose_columns, choose_rows
 from rffcast.tables._dates import Order
 from rffcast.tables._files import File, open_source
 from rffcast.tables._names import name_key
-from rffcast.tables._numbers import Mark, evident_mark, has_commas, require_mark, to_numbers
+from rffcast.tables._numbers import Mark, evident_mark, has_commas, require_mark
 from rffcast.tables._pandas import Frame, Series, pd
 from rffcast.tables._schema import Schema
 from rffcast.tables._source import Source, gather
+from rffcast.tables._target import form_like, form_of, has_classes, read_target
 
 _POSITION = re.compile(r"-?\d{1,3}")  # a longer number may be a year in the header
 
@@ -25,7 +27,7 @@ _POSITION = re.compile(r"-?\d{1,3}")  # a longer number may be a year in the hea
 @dataclass(frozen=True)
 class Table:
     X: Frame  # floats, timestamps and text, with their gaps
-    y: Series
+    y: Series  # floats, or a categorical of classes
     schema: Schema
     notes: tuple[str, ...] = ()
     groups: NDArray[np.intp] | None = None  # a label for each row
@@ -34,6 +36,10 @@ class Table:
     def named(self) -> bool:
         """Whether the file has a header; else columns are named by position, from "0"."""
         return self.schema.named
+
+    @property
+    def task(self) -> Task:
+        return "classification" if has_classes(self.y) else "regression"
 
     @property
     def numeric(self) -> list[str]:
@@ -57,37 +63,49 @@ def _cells_and_mark(source: Source, mark: Mark | None, as_text: Collection[str])
     return gather(blocks, mark, as_text), mark
 
 
-def _read(source: Source, target: str, choices: Choices, decimal: Mark | None, dates: Order | None) -> Table:
+def _read(
+    source: Source,
+    target: str,
+    task: Task | Literal["auto"],
+    choices: Choices,
+    decimal: Mark | None,
+    dates: Order | None,
+) -> Table:
     header = source.header
-    if (name := header.find(target, "target")) in choices.as_text:
-        raise ValueError(f"{name!r} is the target, so it cannot be in drop, categorical or groups")
+    if (name := header.find(target, "target")) in choices.drop + choices.groups:
+        raise ValueError(f"{name!r} is the target, so it cannot be in drop or groups")
     cells, mark = _cells_and_mark(source, decimal, choices.as_text)
-    cells, row_notes = choose_rows(cells, name, mark)
+    named = name in choices.categorical and task != "regression"
+    form = "named classes" if named else form_of(cells[name], task, mark)
+    cells, row_notes = choose_rows(cells, name, form, mark)
     schema = Schema({}, header.names, header.named, name, mark, dates)
     X, schema, notes = choose_columns(cells.drop(columns=name), schema, choices)
     if not header.named or name_key(name) != name_key(target):
         notes.insert(0, f"The target is column {name!r} (positions count from 0).")
+    y, label_notes = read_target(cells[name], form, mark)
     groups = None
     for column in choices.groups:
         groups = group_labels(cells[column])
         notes.append(f"Column {column!r}: {len(np.unique(groups))} groups, whose rows are held out together.")
-    return Table(X, to_numbers(cells[name], mark), schema, (*notes, *row_notes), groups)
+    return Table(X, y, schema, (*notes, *row_notes, *label_notes), groups)
 
 
-def _read_like(source: Source, schema: Schema, target: str) -> Table:
+def _read_like(source: Source, schema: Schema, target: str, like: Series) -> Table:
     name = source.header.find(target, "target") if schema.named and source.header.named else str(schema.target)
-    full = replace(schema, kinds=schema.kinds | {name: "number"})
+    form = form_like(like)
+    full = replace(schema, kinds=schema.kinds | {name: "text" if form == "named classes" else "number"})
     found = full.locate(source.header)
     cells = gather(source.blocks, schema.decimal, full.spelt(found))
-    cells, notes = choose_rows(cells, found[name], schema.decimal)
-    X = full.typed(cells, found)
-    return Table(X, X.pop(name), schema, tuple(notes))
+    cells, notes = choose_rows(cells, found[name], form, schema.decimal)
+    y, label_notes = read_target(cells[found[name]], form, schema.decimal, like)
+    return Table(schema.typed(cells, found), y.rename(name), schema, (*notes, *label_notes))
 
 
 def read_table(
     path: File,
     target: str | int,
     *,
+    task: Task | Literal["auto"] = "auto",
     drop: Columns = (),
     categorical: Columns = (),
     keep: Columns = (),
@@ -102,6 +120,7 @@ def read_table(
     Args:
         path: The file, or "-" for standard input.
         target: A column's name, in any letter case, or its position from 0; -1 is the last. So are those below.
+        task: With "auto", a target of text, booleans or categories holds classes, and one of numbers a quantity.
         drop: Columns to leave out.
         categorical: Columns whose values are categories, whatever they look like.
         keep: Columns to use although they look like identifiers.
@@ -111,11 +130,16 @@ def read_table(
         encoding: That of a text file, if it is not UTF-8.
         like: A training table. This one is read as it was, and must have its columns.
     """
-    for name, value, options in (("decimal", decimal, Mark), ("dates", dates, Order)):
+    for name, value, options in (
+        ("decimal", decimal, Mark),
+        ("dates", dates, Order),
+        ("task", task, Literal["auto", Task]),
+    ):
         if value is not None:
             choice(value, name, dict.fromkeys(get_args(options)))
     wanted = [] if _POSITION.fullmatch(str(target)) else [str(target)]
     with open_source(path, like.schema.expected if like else wanted, encoding) as source:
         if like is not None:
-            return _read_like(source, like.schema.respelt(decimal, dates), str(target))
-        return _read(source, str(target), Choices(source.header, drop, categorical, keep, groups), decimal, dates)
+            return _read_like(source, like.schema.respelt(decimal, dates), str(target), like.y)
+        choices = Choices(source.header, drop, categorical, keep, groups)
+        return _read(source, str(target), task, choices, decimal, dates)

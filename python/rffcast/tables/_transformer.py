@@ -9,11 +9,18 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from rffcast._inputs.arrays import Floats, as_matrix
+from rffcast._inputs.classes import encode_labels, holds_labels
 from rffcast.tables._choosing import Columns, infer_schema
 from rffcast.tables._encoding import Encoder
-from rffcast.tables._pandas import pd
+from rffcast.tables._pandas import Series, pd
 from rffcast.tables._schema import Schema
 from rffcast.tables._table import Table
+
+
+def _target(y: Any) -> Series:
+    if holds_labels(y):
+        return pd.Series(pd.Categorical(encode_labels(y)[1]))
+    return pd.DataFrame(as_matrix(y, "y", vector=True)).squeeze(axis=1)
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -46,8 +53,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """`y` and `groups` matter only to columns of over 50 categories."""
         check_consistent_length(X, y, groups)
         schema = self.schema or infer_schema(X, self.drop, self.categorical, self.keep)
-        targets = None if y is None else pd.DataFrame(as_matrix(y, "y", vector=True)).squeeze(axis=1)
-        table = Table(schema.conform(X), targets, schema, groups=groups)
+        table = Table(schema.conform(X), None if y is None else _target(y), schema, groups=groups)
         encoder = Encoder(table)
         self.encoding_, self.n_features_in_ = encoder.encoding, np.shape(X)[1]
         return encoder(table)

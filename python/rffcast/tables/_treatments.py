@@ -154,9 +154,9 @@ class OneHot(_Categorical):
 
 @dataclass(frozen=True)
 class Effect(_Categorical):
-    """One input: how far the targets of a category lie from what the other columns predict."""
+    """How far the targets of a category lie from what the other columns predict: an input for each target."""
 
-    effects: Sequence[float]
+    effects: Sequence[float] | Sequence[Sequence[float]]
 
     @classmethod
     def fit(
@@ -164,19 +164,22 @@ class Effect(_Categorical):
     ) -> tuple[Self, Floats]:
         """Also the inputs of these rows, each from the other folds: with its own target in it, errors look too low."""
         at = codes(column, categories)
-        sums, counts = np.zeros((2, len(categories), folds.max() + 1))
-        np.add.at(sums, (at, folds), residuals)
+        targets = residuals.reshape(len(at), -1)
+        sums, counts = np.zeros((2, len(categories), folds.max() + 1, targets.shape[1]))
+        np.add.at(sums, (at, folds), targets)
         np.add.at(counts, (at, folds), 1)
         total, count = sums.sum(axis=1), counts.sum(axis=1) + _PRIOR_ROWS
         held_out = (total[at] - sums[at, folds]) / (count[at] - counts[at, folds])
         spread = residuals.std() or 1.0  # so that a column of no effect stays small
-        return cls(categories, (total / count / spread).tolist()), held_out[:, None] / spread
+        return cls(categories, (total / count / spread).reshape(-1, *residuals.shape[1:]).tolist()), held_out / spread
 
     def __call__(self, column: Series) -> Floats:
-        return np.append(self.effects, 0.0)[codes(column, self.categories), None]
+        effects = np.reshape(self.effects, (len(self.categories), -1))
+        return np.pad(effects, ((0, 1), (0, 0)))[codes(column, self.categories)]
 
     def names(self, name: str) -> list[str]:
-        return [name]
+        count = np.size(self.effects[0])
+        return [name] if count == 1 else [f"{name}: effect {k + 1}" for k in range(count)]
 
     def describe(self) -> str:
         return f"{len(self.categories)} categories, each replaced by its effect on the target"
