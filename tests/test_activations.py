@@ -117,3 +117,11 @@ def test_the_check_sees_that_few_features_bend_among_rows_that_lie_close_togethe
     off = np.abs(forecast.test_mse - real.test_mse) - 2 * real.test_mse_stderr
     assert forecast.reliable.any()
     assert (off < 0.1 * real.test_mse)[forecast.reliable].all()
+
+
+def test_recommend_counts_in_what_a_wild_row_does_to_the_centre(features):
+    X, y, X_test, y_test = table(300, p=4, n_test=1000)
+    X[3, 1] = 99999
+    r = rffcast.recommend(X, y, features=features, max_components=128)
+    assert "move the centre" in " ".join(r.notes)
+    assert np.mean((r.to_estimator().fit(X, y).predict(X_test) - y_test) ** 2) < 1.5 * r.expected_mse

@@ -15,7 +15,7 @@ from rffcast import _core
 from rffcast._estimator.stream import Batch, Drawn, Solution, Stream, Totals
 from rffcast._estimator.validation import validated
 from rffcast._inputs import arguments
-from rffcast._inputs.arguments import Features, Gamma, RandomState
+from rffcast._inputs.arguments import COSINES, Features, Gamma, RandomState
 from rffcast._inputs.arrays import Floats, Matrix
 from rffcast._parts.blocks import Blocks, is_dask
 from rffcast._parts.sample import Sample
@@ -24,7 +24,6 @@ from rffcast._runtime.progress import progress
 Coder = Callable[[Any, Any, Any], Batch]  # from X, y and sample_weight as they are given
 
 _MOST_KEPT = 2**20  # values; fit keeps a copy of so few, from which partial_fit can go on
-_COSINES = ("cos_sin", "random_phase")
 
 
 def _stand_ins(code: Coder, *block: Any) -> list[tuple[Floats, Floats]] | None:
@@ -144,7 +143,7 @@ class RandomFeatureModel(BaseEstimator):
                 "partial_fit cannot add to this model, as fit did not keep the normal equations of its rows: "
                 "give every batch to partial_fit, from the first"
             )
-        stream = Stream(self._drawn(), self._WITNESSES, self.features_ in _COSINES)
+        stream = Stream(self._drawn(), self._WITNESSES, self.features_ in COSINES)
         return stream.add(stream.sum(self._fitted_to))
 
     def _add(self, batch: Batch) -> Solution:
@@ -154,7 +153,7 @@ class RandomFeatureModel(BaseEstimator):
             stream, gamma = self._continued(), self.gamma_
         else:
             drawn, gamma = self._draw(batch.X, batch.weights)
-            stream = Stream(drawn, self._WITNESSES, self.features in _COSINES)
+            stream = Stream(drawn, self._WITNESSES, self.features in COSINES)
         with progress("partial_fit") as show:
             stream = stream.add(stream.sum(batch, show))
         solution = stream.solve(alpha, arguments.flag(self.fit_intercept, "fit_intercept"))

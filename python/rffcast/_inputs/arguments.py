@@ -14,6 +14,8 @@ Gamma: TypeAlias = float | ArrayLike | Literal["scale"]
 Features: TypeAlias = Literal["cos_sin", "random_phase", "relu", "sign", "erf"]
 RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
+COSINES = ("cos_sin", "random_phase")  # for the other features, the centre of the rows is part of the model
+
 _Choice = TypeVar("_Choice")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rffcast import _core
 from rffcast._inputs import arguments
-from rffcast._inputs.arguments import Features, RandomState
+from rffcast._inputs.arguments import COSINES, Features, RandomState
 from rffcast._inputs.arrays import Floats, as_rows, column_names
 from rffcast._inputs.classes import Labels, Task, as_targets, class_targets, encode_labels, predicted_codes
 from rffcast._parts.drawing import Drawing, draw_rows
@@ -174,7 +174,8 @@ def recommend(
         drawn = drawn._replace(X=as_rows(drawn.X, "X"))
         task, why = decide(task, drawn.X, drawn.y)
         given, scales, classes = _read(drawn, task, features, fit_intercept, seed)
-        rows = given.without_wild_rows(scales)
+        tame = given.without_wild_rows(scales)
+        rows = tame if features in COSINES else given
         scaled, baselines = _standardised(rows), _baselines(rows)
         found = search(scaled, scales, learns, largest, workers, clock)
         # With no intercept, scores that shrink to zero still tell classes apart, and are no guess of the largest.
@@ -186,13 +187,14 @@ def recommend(
 
     count = np.count_nonzero(rows.weights)
     mean = "the largest class" if rows.classifies else "the mean" if rows.fit_intercept else "zero"
-    wild = np.count_nonzero(given.weights) - count
+    wild = np.count_nonzero(given.weights) - np.count_nonzero(tame.weights)
+    effect = "took no part in the choice" if rows is tame else f"move the centre of {features} features: drop them"
     notes = {
         str(why): why is not None,
         f"Nothing beats predicting {mean} on these rows, so that is what this model does.": not learnt,
         f"Copies and near-copies were left out together: the {count} rows count as {rows.count}.": groups is None
         and rows.count < count,
-        f"{wild} rows hold a value far beyond all the others, and took no part in the choice.": wild > 0,
+        f"{wild} rows hold a value far beyond all the others, and {effect}.": wild > 0,
         f"The search stopped after max_seconds = {max_seconds}; this is the best that it had found.": clock.ran_out,
     }
     if classes is not None:
