@@ -94,13 +94,42 @@ TEST_CASE("the engines agree, and a trial is a fit") {
   }
 }
 
+TEST_CASE("rows may be floats, sparse, or in columns") {
+  Data data(60, 9, 1);
+  const Table<float> floats = (data.X.array() > 0).select(data.X, 0).cast<float>();
+  const Eigen::MatrixXd columns = floats.cast<double>();
+  const Eigen::SparseMatrix<double> by_column = columns.sparseView();
+  const Rows::Sparse by_row = by_column;
+  CHECK(Rows(floats).dense_matrix<float>().data() == floats.data());
+  CHECK(Rows(by_row).sparse_matrix().valuePtr() == by_row.valuePtr());
+
+  const auto error = [&](const Rows& X) {
+    return Problem(X, data.y).simulate(Sizes::N({8}), Penalties::lam({1})).loo_mse;
+  };
+  const Matrix expected = fit(columns, data.y).predict(columns);
+  for (const Rows& X : {Rows(floats), Rows(by_column), Rows(by_row), Rows(columns.array() + 0)}) {
+    CHECK(close(fit(X, data.y).predict(X), expected, 1e-10));
+    CHECK(close(error(X), error(columns), 1e-10));
+  }
+}
+
+TEST_CASE("a large fit is within 1% of the RMSE from the exact one") {
+  const Data data(80000, 4, 2);
+  FitOptions options{513, 0.1, 0, {}};
+  const Matrix found = fit(data.X, data.y, {}, options).predict(data.X_test);
+  options.solver = Solver::exact;
+  const Matrix exact = fit(data.X, data.y, {}, options).predict(data.X_test);
+  CHECK(found != exact);
+  CHECK((found - exact).norm() <= 0.01 * (exact - data.y_test).norm());
+}
+
 TEST_CASE("another kernel shares the data") {
   const Data data(40, 5, 1);
   const Problem first = data.problem(), other = first.with_kernel(2, Features::random_phase);
   ModelOptions model;
   model.gamma = 2;
   model.features = Features::random_phase;
-  CHECK(other.data().X.data() == first.data().X.data());
+  CHECK(other.data().X.dense_matrix().data() == first.data().X.dense_matrix().data());
   const auto forecast = [](const Problem& problem) { return problem.forecast(Sizes::N({9}), Penalties::lam({1})); };
   CHECK(forecast(other).test_mse == forecast(data.problem(model)).test_mse);
 }

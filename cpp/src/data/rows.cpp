@@ -3,10 +3,20 @@
 #include <cmath>
 
 #include "base/require.hpp"
+#include "base/simd.hpp"
 #include "linalg/blocked.hpp"
 
 namespace rffcast {
 namespace {
+
+/// use(j, value − origin(j)) for a dense row, in vector registers.
+template <class Row, class Use>
+void for_each_centred(const Row& row, const double* origin, const Use& use) {
+  simd::run([=, values = row.values.data(), size = row.values.size()]() RFFCAST_INLINE {
+#pragma omp simd
+    for (Index j = 0; j < size; ++j) use(j, values[j] - origin[j]);
+  });
+}
 
 /// Names the first entry that is past the limit.
 void require_within(const Rows& values, const char* name, double limit, const char* condition) {
@@ -69,8 +79,12 @@ Column column_means(const Rows& X, const Indices& which, const Column& weights, 
     if (X.sparse()) part = weights.segment(span.start, span.size).sum() * f(-origin.array());
     for (Index i = span.start; i < span.end(); ++i) {
       X.visit(which[i], [&](const auto& row) {
-        if (!X.sparse()) part += weights(i) * f(row.values.template cast<double>() - origin.array());
-        for (Index k = 0; X.sparse() && k < row.values.size(); ++k) {
+        if (!X.sparse()) {
+          return for_each_centred(row, origin.data(),
+                                  [&f, sums = part.data(), weight = weights(i)](Index j, double x)
+                                      RFFCAST_INLINE { sums[j] += weight * f(x); });
+        }
+        for (Index k = 0; k < row.values.size(); ++k) {
           const Index j = row.column(k);
           part(j) += weights(i) * (f(row.values(k) - origin(j)) - f(-origin(j)));
         }
@@ -127,8 +141,9 @@ DenseOf<S> centred_columns(const Rows& X, const Indices& which, const ConstView&
     for (Index i = span.start; i < span.end(); ++i) {
       X.visit(which[i], [&](const auto& row) {
         if (!X.sparse()) {
-          result.col(i) = (row.values.template cast<double>() - origin).template cast<S>();
-          return;
+          return for_each_centred(row, center.data(), [out = &result(0, i)](Index j, double x) RFFCAST_INLINE {
+            out[j] = static_cast<S>(x);
+          });
         }
         result.col(i) = (0 - origin).template cast<S>();
         for (Index k = 0; k < row.values.size(); ++k) {

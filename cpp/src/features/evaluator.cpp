@@ -32,7 +32,8 @@ Evaluator<S>::Evaluator(const MapView& map, const Rows& X) : map(map), X_(X), ph
 template <class S>
 Index Evaluator<S>::batch_rows() const {
   constexpr Index kNarrow = 64;  // columns; up to here the product is quick, and it matters more to stay in cache
-  return X_.sparse() ? 2048 : X_.cols() > kNarrow ? 512 : 64;
+  constexpr Index kWide = 2048;  // past it, a full batch is too large for malloc to reuse
+  return X_.sparse() ? 2048 : X_.cols() > kWide ? 128 : X_.cols() > kNarrow ? 512 : 64;
 }
 
 template <class S>

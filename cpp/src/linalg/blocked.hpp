@@ -108,12 +108,12 @@ void for_each_column(Index order, const Body& body) {
   });
 }
 
-/// A copy of the lower triangle of A.
+/// A copy of the lower triangle of A, times a factor.
 template <class S = double>
-DenseOf<S> lower_copy(const ConstView& A) {
+DenseOf<S> lower_copy(const ConstView& A, double factor = 1) {
   const Index n = A.rows();
   DenseOf<S> copy = allocate<S>(n, n);
-  for_each_column(n, [&](Index j) { copy.col(j).tail(n - j) = A.col(j).tail(n - j).template cast<S>(); });
+  for_each_column(n, [&](Index j) { copy.col(j).tail(n - j) = (factor * A.col(j).tail(n - j)).template cast<S>(); });
   return copy;
 }
 

@@ -14,6 +14,14 @@ DenseOf<To> parallel_cast(const From& A) {
   return copy;
 }
 
+/// The trace of the Gram matrix.
+template <class Array>
+double squared_norm(const Array& A) {
+  return sum_over(cache_spans(A.cols(), A.rows()), [&](Span span) {
+    return Dense::Constant(1, 1, A.middleCols(span.start, span.size).squaredNorm());
+  })(0, 0);
+}
+
 /// As gram(). Sums of some thousands of terms are added up in double precision, so the error does not grow with more.
 inline void single_gram(const ConstViewOf<float>& A, Op op, double beta, View C) {
   constexpr Index kTerms = 4096;

@@ -1,21 +1,45 @@
 #include "models/gram_solver.hpp"
 
+#include <type_traits>
 #include <utility>
 
-#include "linalg/blocked.hpp"
+#include "linalg/gram.hpp"
+#include "models/precision.hpp"
 
 namespace rffcast {
 namespace {
 
+/// It works on matrices and rows of order one, which keeps single precision within its range.
+template <class S>
 class CholeskySolver final : public GramSolver {
  public:
-  explicit CholeskySolver(std::vector<Dense> factors) : factors_(std::move(factors)) {}
+  /// False if one of them is not positive definite.
+  bool factor(Dense G, const Column& penalties) {
+    const Index n = G.rows();
+    const double diagonal = G.trace() / real(std::max<Index>(n, 1));
+    scales_ = std::is_same_v<S, float> ? Column(penalties.array() + diagonal) : Column::Ones(penalties.size());
+    for (Index l = 0; l < penalties.size(); ++l) {
+      DenseOf<S>& L = factors_.emplace_back();
+      if constexpr (std::is_same_v<S, double>) {
+        if (l + 1 == penalties.size()) L.swap(G);
+      }
+      if (L.size() == 0) L = lower_copy<S>(G, 1 / scales_(l));
+      L.diagonal().array() += static_cast<S>(penalties(l) / scales_(l));
+      if (!cholesky<S>(L)) return false;
+    }
+    return true;
+  }
 
   [[nodiscard]] Dense solve(Dense rhs) const override {
-    Dense solutions = rhs.replicate(length(factors_), 1);
+    Column sizes = Column::Ones(rhs.rows());
+    if (std::is_same_v<S, float>) sizes = rhs.rowwise().lpNorm<Eigen::Infinity>().array() + 1e-300;
+    Dense solutions(length(factors_) * rhs.rows(), rhs.cols());
     for (Index l = 0; l < length(factors_); ++l) {
-      rffcast::whiten(solutions.middleRows(l * rhs.rows(), rhs.rows()), factors_[l]);
-      solve_right(solutions.middleRows(l * rhs.rows(), rhs.rows()), factors_[l], Op::N);
+      DenseOf<S> x = (sizes.cwiseInverse().asDiagonal() * rhs).template cast<S>();
+      rffcast::whiten<S>(x, factors_[l]);
+      parallel_for(share(x.rows(), 16, 768),
+                   [&](Span rows) { solve_right<S>(x.middleRows(rows.start, rows.size), factors_[l], Op::N); });
+      solutions.middleRows(l * rhs.rows(), rhs.rows()) = (sizes / scales_(l)).asDiagonal() * x.template cast<double>();
     }
     return solutions;
   }
@@ -28,19 +52,34 @@ class CholeskySolver final : public GramSolver {
 
   void whiten(Dense rows, const Use& use) const override {
     for (Index l = 0; l < length(factors_); ++l) {
-      Dense whitened = rows;
-      rffcast::whiten(whitened, factors_[l]);
-      use(l, whitened);
+      DenseOf<S> whitened = (rows / std::sqrt(scales_(l))).template cast<S>();
+      rffcast::whiten<S>(whitened, factors_[l]);
+      use(l, whitened.template cast<double>());
     }
   }
 
  private:
-  std::vector<Dense> factors_;
+  Column scales_;
+  std::vector<DenseOf<S>> factors_;  // of (G + penalty)/scale
 };
+
+template <class S>
+std::unique_ptr<GramSolver> factored(Dense G, const Column& penalties) {
+  auto solver = std::make_unique<CholeskySolver<S>>();
+  if (!solver->factor(std::move(G), penalties)) return nullptr;
+  return solver;
+}
 
 class ReductionSolver final : public GramSolver {
  public:
-  ReductionSolver(Tridiagonal T, const Column& penalties) : T_(std::move(T)), shifted_(T_.shifted(penalties)) {}
+  ReductionSolver(Tridiagonal T, const Column& penalties, Index order, Index leverages)
+      : T_(std::move(T)), shifted_(T_.shifted(penalties)) {
+    if (leverages < kRowsPerRotation * order || !is_large(leverages, order) || penalties.minCoeff() < kLeastPenalty)
+      return;
+    Dense U = Dense::Identity(order, order);
+    T_.rotate(U);
+    single_U_ = parallel_cast<float>(U);
+  }
 
   [[nodiscard]] Dense solve(Dense rhs) const override {
     T_.rotate(rhs);
@@ -50,8 +89,15 @@ class ReductionSolver final : public GramSolver {
   }
 
   [[nodiscard]] Dense forms(Dense rows) const override {
-    T_.rotate(rows);
-    return shifted_.forms(rows);
+    if (single_U_.size() == 0) return precise_forms(std::move(rows));
+    Dense result = shifted_.forms(blas::product<float>(rows.cast<float>(), Op::N, single_U_, Op::N).cast<double>());
+    Indices high;
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (!(result.row(i).array() <= kHighLeverage).all()) high.push_back(i);
+    }
+    if (!high.empty())
+      result(high, Eigen::seqN(0, result.cols())) = precise_forms(rows(high, Eigen::seqN(0, rows.cols())));
+    return result;
   }
 
   void whiten(Dense rows, const Use& use) const override {
@@ -60,8 +106,19 @@ class ReductionSolver final : public GramSolver {
   }
 
  private:
+  // Rounding a row to single precision moves its leverage by at most 4e-7/√penalty, whatever the spectrum. That is
+  // harmless unless 1 − leverage is small too, and those rows are done again.
+  static constexpr double kLeastPenalty = 1e-5, kHighLeverage = 0.9;
+  static constexpr Index kRowsPerRotation = 4;  // for each column of U; they pay for forming it
+
+  [[nodiscard]] Dense precise_forms(Dense rows) const {
+    T_.rotate(rows);
+    return shifted_.forms(rows);
+  }
+
   Tridiagonal T_;
   ShiftedTridiagonal shifted_;
+  DenseOf<float> single_U_;
 };
 
 class EigenSolver final : public GramSolver {
@@ -93,19 +150,12 @@ class EigenSolver final : public GramSolver {
 
 }  // namespace
 
-std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties) {
-  std::vector<Dense> factors(penalties.size());
-  for (Index l = 1; l < penalties.size(); ++l) factors[l] = lower_copy(G);
-  factors[0] = std::move(G);
-  for (Index l = 0; l < penalties.size(); ++l) {
-    factors[l].diagonal().array() += penalties(l);
-    if (!cholesky(factors[l])) return nullptr;
-  }
-  return std::make_unique<CholeskySolver>(std::move(factors));
+std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties, bool single) {
+  return (single ? factored<float> : factored<double>)(std::move(G), penalties);
 }
 
-std::unique_ptr<GramSolver> reduction_solver(Tridiagonal T, const Column& penalties) {
-  return std::make_unique<ReductionSolver>(std::move(T), penalties);
+std::unique_ptr<GramSolver> reduction_solver(Tridiagonal T, const Column& penalties, Index order, Index leverages) {
+  return std::make_unique<ReductionSolver>(std::move(T), penalties, order, leverages);
 }
 
 std::unique_ptr<GramSolver> eigen_solver(Dense axes, const Column& values, const Column& penalties, double least) {

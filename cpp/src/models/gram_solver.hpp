@@ -24,10 +24,10 @@ class GramSolver {
 };
 
 /// One factorization of the lower triangle G for each penalty; null if one is not positive definite.
-std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties);
+std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties, bool single);
 
-/// One tridiagonal reduction for all penalties.
-std::unique_ptr<GramSolver> reduction_solver(Tridiagonal T, const Column& penalties);
+/// One reduction for all penalties. `leverages` is how many rows will ask for their forms.
+std::unique_ptr<GramSolver> reduction_solver(Tridiagonal T, const Column& penalties, Index order, Index leverages);
 
 /// For G = axes diag(values) axesᵀ, with no eigenvalue of G + penalty taken below `least`.
 std::unique_ptr<GramSolver> eigen_solver(Dense axes, const Column& values, const Column& penalties, double least);

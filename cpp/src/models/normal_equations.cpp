@@ -49,7 +49,7 @@ NormalEquations primal_equations(const Samples& samples, const Design& design, I
     const double share = real(rows.end()) / real(n);
     if (single && rows.start == 0) {
       const auto corner = tile.leftCols(std::min(D, kCorner));
-      single = safe(parallel_product(corner, Op::T, corner, Op::N), tile.squaredNorm(), share);
+      single = safe(parallel_product(corner, Op::T, corner, Op::N), squared_norm(tile), share);
     }
     add_gram(tile, Op::T, rows.start == 0, single, G);
     if (single && rows.start < kEarlyRows * D && kEarlyRows * D <= rows.end() && !safe(G, G.trace(), share)) {
@@ -69,7 +69,7 @@ NormalEquations primal_equations(const Samples& samples, const Design& design, I
     for_each_column(D, [&](Index j) { G.col(j).tail(D - j) -= samples.total * mean(j) * mean.tail(D - j); });
   }
   if (single && !safe(G, trace, 1)) return exactly();
-  return {D, false, std::move(G), sums.topRows(targets), std::move(mean)};
+  return {D, false, std::move(G), sums.topRows(targets), std::move(mean), single};
 }
 
 GramBuilder::GramBuilder(const Samples& samples, const Design& design, Indices sizes, const Advance& advance,
@@ -88,6 +88,7 @@ GramBuilder::GramBuilder(const Samples& samples, const Design& design, Indices s
   NormalEquations largest = primal_equations(samples, design, D, advance, of_corners);
   G_ = std::move(largest.G);
   rhs_ = std::move(largest.rhs);
+  single_ = largest.single;
   mean_.head(D) = largest.mean;
 }
 
@@ -101,10 +102,12 @@ void GramBuilder::grow_dual(Index D) {
   for (const Span columns : Design::strips({summed_, D - summed_}, rows)) {
     const ConstView tile = design_.tile({0, rows}, columns, scratch);
     const bool single = leeway_ && is_large(rows, sizes_.back()) &&
-                        needed_eigenvalue(*leeway_, columns.size, tile.squaredNorm(), rows) <= 0;
+                        needed_eigenvalue(*leeway_, columns.size, squared_norm(tile), rows) <= 0;
     add_gram(tile, Op::N, columns.start == 0, single, G_);
+    single_ = single && (single_ || columns.start == 0);
     if (samples_.intercept)
-      mean_.segment(columns.start, columns.size) = tile.transpose() * samples_.root_S / samples_.total;
+      mean_.segment(columns.start, columns.size) =
+          parallel_product(tile, Op::T, samples_.root_S, Op::N) / samples_.total;
   }
   summed_ = D;
 }
@@ -115,8 +118,12 @@ NormalEquations GramBuilder::next() {
   if (dual) grow_dual(D);
   const bool last = handed_ == length(sizes_) || (!dual && sizes_[handed_] >= m);
   const Index order = dual ? G_.rows() : D;
-  NormalEquations equations{D, dual, last ? std::move(G_) : lower_copy(G_.topLeftCorner(order, order)),
-                            rhs_.leftCols(std::min(D, m)), mean_.head(D)};
+  NormalEquations equations{D,
+                            dual,
+                            last ? std::move(G_) : lower_copy(G_.topLeftCorner(order, order)),
+                            rhs_.leftCols(std::min(D, m)),
+                            mean_.head(D),
+                            single_};
   if (dual && samples_.intercept) {
     samples_.basis.project_both_sides(equations.G);
     equations.G = lower_copy(equations.G.topLeftCorner(m, m));

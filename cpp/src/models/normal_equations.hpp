@@ -13,9 +13,10 @@ namespace rffcast {
 struct NormalEquations {
   Index D = 0;
   bool dual = false;
-  Dense G;      ///< the lower triangle
-  Dense rhs;    ///< targets × order
-  Column mean;  ///< of the design's rows; zero with no intercept
+  Dense G;              ///< the lower triangle
+  Dense rhs;            ///< targets × order
+  Column mean;          ///< of the design's rows; zero with no intercept
+  bool single = false;  ///< G has the rounding of single precision, and so may its factors
 };
 
 /// Lets a large Gram matrix be taken in single precision, where its rounding is far below its eigenvalues.
@@ -47,6 +48,7 @@ class GramBuilder {
   const Design& design_;
   Indices sizes_;
   std::optional<Leeway> leeway_;
+  bool single_ = false;  // all of G_
   Index handed_ = 0;
   Index summed_ = 0;  // features in the dual G_
   Dense G_, rhs_;

@@ -16,11 +16,12 @@ bool few(Index penalties, bool wants_forms) { return penalties <= (wants_forms ?
 
 }  // namespace
 
-std::unique_ptr<GramSolver> choose_solver(Dense G, const Column& penalties, bool wants_forms, double trusted) {
+std::unique_ptr<GramSolver> choose_solver(Dense G, bool single, const Column& penalties, Index forms, double trusted) {
   const double least = penalties.minCoeff();
-  if (few(penalties.size(), wants_forms) && least >= trusted) return cholesky_solver(std::move(G), penalties);
+  if (few(penalties.size(), forms > 0) && least >= trusted) return cholesky_solver(std::move(G), penalties, single);
+  const Index order = G.rows();
   Tridiagonal T(std::move(G));
-  return T.definite(least - trusted) ? reduction_solver(std::move(T), penalties) : nullptr;
+  return T.definite(least - trusted) ? reduction_solver(std::move(T), penalties, order, forms) : nullptr;
 }
 
 Column penalties_of(const Column& alphas, Index D) { return (alphas * (real(D) / 2)).cwiseMin(kLargestPenalty); }
@@ -31,7 +32,8 @@ RidgePath solve_ridge(const Samples& samples, const Design& design, NormalEquati
   const double trusted =
       std::max(request.least_ratio * scale, square(kTrustedMargin * singular_noise(samples, equations.D)));
   const Column penalties = penalties_of(request.alphas, equations.D);
-  auto solver = choose_solver(std::move(equations.G), penalties, request.wants_forms, trusted);
+  auto solver = choose_solver(std::move(equations.G), equations.single, penalties,
+                              request.wants_forms ? samples.distinct : 0, trusted);
   return solve_with(std::move(solver), samples, design, equations, penalties);
 }
 

@@ -19,7 +19,8 @@ struct RidgeRequest {
 Column penalties_of(const Column& alphas, Index D);
 
 /// Null where the Gram matrix would lose too many digits: where G + penalty has an eigenvalue below `trusted`.
-std::unique_ptr<GramSolver> choose_solver(Dense G, const Column& penalties, bool wants_forms, double trusted);
+/// `single` is as in NormalEquations, and `forms` is the number of rows that will ask for theirs.
+std::unique_ptr<GramSolver> choose_solver(Dense G, bool single, const Column& penalties, Index forms, double trusted);
 
 /// Chooses a solver, and solves with it.
 RidgePath solve_ridge(const Samples& samples, const Design& design, NormalEquations equations,

@@ -12,15 +12,16 @@ constexpr Index kRowsAhead = 2;  // the sums are far apart in memory, so they ar
 
 struct Share {
   int sum;
-  float factor;  // ±√(S/2)
+  float factor;  // the squares of a row's two add up to its weight
 };
 
-/// Each half of the sums gets every row once.
+/// Each half of the sums gets every row once; or else each row has a sum to itself.
 std::vector<std::array<Share, 2>> deal(const Samples& samples, Index count) {
   std::vector<std::array<Share, 2>> shares(samples.distinct);
   parallel_for(cache_spans(samples.distinct, 2), [&](Span span) {
     for (Index i = span.start; i < span.end(); ++i) {
-      for (Index half = 0; half < 2; ++half) {
+      shares[i] = {{{static_cast<int>(i), static_cast<float>(samples.root_S(i))}, {static_cast<int>(i), 0}}};
+      for (Index half = 0; half < 2 && count < samples.distinct; ++half) {
         const std::uint64_t bits = mix(half, i);
         shares[i][half] = {static_cast<int>(half * count / 2 + (bits >> 1U) % (count / 2)),
                            static_cast<float>(((bits & 1U) != 0 ? 1 : -1) * samples.root_S(i) / std::sqrt(2))};
@@ -63,16 +64,17 @@ Sketch::Sketch(Sweep<float>& sweep, const Dense& all_y, Index count)
           for (const Share& next : shares[std::min(i + kRowsAhead, samples.distinct - 1)]) {
             __builtin_prefetch(&own(0, next.sum));
           }
-          const auto [first, second] = shares[i];
+          const Share first = shares[i][0], second = shares[i][1];
           const float* phi = tile.col(i - rows.start).data();
-          const float a = first.factor, b = second.factor, weight = 2 * a * a;
+          const float a = first.factor, b = second.factor, weight = a * a + b * b;
           float *one = &own(0, first.sum), *other = &own(0, second.sum);
 #pragma omp simd
           for (Index j = 0; j < size; ++j) {
             one[j] += a * phi[j];
-            other[j] += b * phi[j];
             all[j] += weight * phi[j];
           }
+#pragma omp simd
+          for (Index j = 0; j < (b != 0 ? size : 0); ++j) other[j] += b * phi[j];
         }
       });
       if (samples.intercept) mean.segment(start, size) += total.cast<double>() / samples.total;

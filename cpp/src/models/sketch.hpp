@@ -9,7 +9,8 @@
 namespace rffcast {
 
 struct Sketch {
-  /// Of `count` sums, an even number. It is the first sweep. `y` is distinct rows × targets.
+  /// Of `count` sums: an even number, or else one for each row, which is no sketch at all. It is the first sweep.
+  /// `y` is distinct rows × targets.
   Sketch(Sweep<float>& sweep, const Dense& y, Index count);
 
   DenseOf<float> features;  ///< D × count: of the weighted features, less `mean`

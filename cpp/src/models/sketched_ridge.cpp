@@ -15,14 +15,15 @@ namespace {
 
 // What one feature of one row costs, in flops of a large product of floats: in a pass, and more for each target; in
 // the sketch; and in the exact solver, apart from its Gram matrix.
-constexpr double kPass = 70, kTarget = 6, kSketch = 200, kExact = 300;
+constexpr double kPass = 70, kTarget = 6, kSketch = 150, kExact = 400;
 constexpr double kFreedom = 0.7;  // the degrees of freedom over D that the count of passes expects
 constexpr double kMostSums = 8,
                  kSmallSketch = 0x1p26;   // for each feature, unless the sketch has fewer floats than this
 constexpr double kMostKept = 0x1p28;      // angles: 1 GB
 constexpr double kLeastKeptProduct = 64;  // flops for an angle; a cheaper one is as quick to redo as to read
 constexpr double kSparseFlop = 40;        // in dense ones
-constexpr double kGramMargin = 2;         // a preconditioner may be off by a half
+constexpr double kGramMargin = 2;         // the penalty over the noise: a preconditioner may be off by a half
+constexpr double kFactorMargin = 10;      // for its factors in single precision too
 
 struct Plan {
   Index sums = 0, kept_rows = 0;
@@ -37,16 +38,21 @@ Plan plan(const Samples& samples, const MapView& map, double penalty) {
   const double pass = n * D * (kPass + kTarget * real(samples.targets)) + (n - kept) * product;
   const double noise = gram_noise(samples.total * D / 2, map.n_components);
 
+  // The exact solver may take its Gram matrix in single precision too, but with no repair needs a wider margin.
   double least = n * D * (D * (penalty >= kUnrefinedMargin * noise ? 1 : 2) + kExact) + 2 * n * product;
   Plan best{0, static_cast<Index>(kept)};
-  for (Index sums = 2 * map.n_components; real(sums) <= std::max(kMostSums * D, kSmallSketch / D);
-       sums = sums / 8 * 10) {
-    const double rate = std::sqrt(kFreedom * D / real(sums));  // each pass cuts the error to this share
-    const double cost = n * (D * kSketch + product) + real(sums) * D * D * (penalty >= kGramMargin * noise ? 1 : 2) +
-                        pass * std::log(kRefinedTo / 2) / std::log(rate);
-    if (cost >= least) continue;
+  const double most = std::max(kMostSums * D, kSmallSketch / D);
+  const auto consider = [&](Index sums, double passes) {
+    const double gram = real(sums) * D * D * (penalty >= kGramMargin * noise ? 1 : 2);
+    const double cost = n * (D * kSketch + product) + gram + passes * pass;
+    if (cost >= least || real(sums) > most) return;
     least = cost;
     best.sums = sums;
+  };
+  consider(samples.distinct, 1);
+  for (Index sums = 2 * map.n_components; real(sums) < std::min(most, n); sums = sums / 8 * 10 + 2) {
+    const double rate = std::sqrt(kFreedom * D / real(sums));  // each pass cuts the error to this share
+    consider(sums, std::log(kRefinedTo / 2) / std::log(rate));
   }
   return best;
 }
@@ -54,18 +60,16 @@ Plan plan(const Samples& samples, const MapView& map, double penalty) {
 /// Null if it is not positive definite.
 std::unique_ptr<GramSolver> rough_solver(const DenseOf<float>& features, double penalty) {
   const Index D = features.rows();
-  const double trace = sum_over(cache_spans(features.cols(), D), [&](Span span) {
-    return Dense::Constant(1, 1, features.middleCols(span.start, span.size).squaredNorm());
-  })(0, 0);
+  const double margin = penalty / gram_noise(squared_norm(features), D);
   Dense G = allocate(D, D);
-  if (penalty >= kGramMargin * gram_noise(trace, D)) {
+  if (margin >= kGramMargin) {
     single_gram(features, Op::N, 0, G);
   } else {
     for (const Span span : Design::strips({0, features.cols()}, D)) {
       gram(parallel_cast<double>(features.middleCols(span.start, span.size)), Op::N, span.start == 0 ? 0 : 1, G);
     }
   }
-  return cholesky_solver(std::move(G), Column::Constant(1, penalty));
+  return cholesky_solver(std::move(G), Column::Constant(1, penalty), margin >= kFactorMargin);
 }
 
 }  // namespace
@@ -87,7 +91,7 @@ std::optional<RidgePath> solve_by_sketch(const Samples& samples, const MapView& 
   std::optional<Sweep<float>> single(std::in_place, samples, map, affordable);
   const Column scale = samples.y_merged.colwise().lpNorm<Eigen::Infinity>().transpose().array() + 1e-300;
   const Dense y = samples.y_merged * scale.cwiseInverse().asDiagonal();
-  RidgePath path{Column::Constant(1, penalty), {}, {}, {}, {}, {true}, real(sums)};
+  RidgePath path{Column::Constant(1, penalty), {}, {}, {}, {}, {true}, sums < samples.distinct ? real(sums) : kInf};
   {
     const Sketch sketch(*single, y, sums);
     path.mean = sketch.mean;
@@ -97,7 +101,8 @@ std::optional<RidgePath> solve_by_sketch(const Samples& samples, const MapView& 
     path.beta = path.solver->solve(rhs.transpose().cast<double>());
   }
 
-  const RidgeSystem system{path.mean, y, penalty, *path.solver, square(1 + std::sqrt(D / real(sums)))};
+  const double excess = std::max(square(1 + std::sqrt(D / path.sketch_sums)), 1 + 1 / kGramMargin);
+  const RidgeSystem system{path.mean, y, penalty, *path.solver, excess};
   // Noisy features also fit some of the residual: at most noise · √(D / 4 penalty) of it.
   const bool quiet = noise * std::sqrt(D / (4 * penalty)) <= kNoiseShare;
   Refined result = quiet ? refine(*single, system, noise, path.beta) : Refined::too_noisy;

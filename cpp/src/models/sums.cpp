@@ -110,7 +110,7 @@ Solved solve(const Sums& sums, const MapView& map, double alpha, bool intercept,
   const double scale = sums.G.trace() + about_zero * sums.mean.squaredNorm() + kEps * sums.total * real(D);
 
   RidgePath path{penalties_of(Column::Constant(1, alpha), D), Column::Zero(D), {}, {}, {}, {true}};
-  path.solver = choose_solver(matrix(), path.penalties, false, kLeastRatioToScore * scale);
+  path.solver = choose_solver(matrix(), false, path.penalties, 0, kLeastRatioToScore * scale);
   if (!path.solver) path.solver = least_norm_solver(matrix(), path.penalties, kNoiseOfSums * scale);
   path.beta = path.solver->solve(sums.rhs + about_zero * sums.y_mean * sums.mean.transpose());
   const Column y_offset = intercept ? sums.y_mean : Column::Zero(sums.y_mean.size());

@@ -93,8 +93,9 @@ class Fitter {
     if (D == whole_.D) trace = measure(samples_, equations, T);
     const Design design = design_.from(first);
     const Column penalties = penalties_of(alphas, D);
-    const RidgePath path =
-        solve_with(reduction_solver(std::move(T), penalties), samples_, design, equations, penalties);
+    const RidgePath path = solve_with(reduction_solver(std::move(T), penalties, equations.rhs.cols(),
+                                                       rows_.folds() != nullptr ? samples_.distinct : 0),
+                                      samples_, design, equations, penalties);
     return rows_.folds() != nullptr ? training_errors(samples_, design, path, rows_.folds()).loo
                                     : test_errors(samples_, test_.from(first), path, &by_row);
   }
