@@ -14,10 +14,13 @@ test: $(VENV)/.test
 	$(VENV)/bin/python -m pytest
 
 # SIZES=64,8192 chooses the numbers of rows, ONLY=point chooses cases by name, and DATA=folder adds real data.
+# Only a run of all cases, with the data, rewrites docs/performance.md.
 bench: $(VENV)/.test native
+	$(VENV)/bin/python -m pip install --quiet xGPR
 	$(AS_USERS) $(VENV)/bin/python -m pytest bench -q --benchmark-quiet --benchmark-json=build/bench.json \
 		$(if $(SIZES),--sizes=$(SIZES)) $(if $(ONLY),-k '$(ONLY)') $(if $(DATA),--data=$(DATA)); \
-		status=$$?; $(AS_USERS) $(VENV)/bin/python bench/report.py build/bench.json && exit $$status
+		status=$$?; $(AS_USERS) $(VENV)/bin/python bench/report.py build/bench.json \
+		$(if $(and $(DATA),$(if $(ONLY),,all)),,--print) && exit $$status
 
 # make accuracy DATA=folder; docs/accuracy.md says what the folder holds.
 accuracy: $(VENV)/.test

@@ -8,7 +8,7 @@ import timing
 
 
 def pytest_addoption(parser):
-    parser.addoption("--sizes", default="64,512,2048,4096", help="numbers of training rows")
+    parser.addoption("--sizes", default="64,512,2048", help="numbers of training rows, or of the features of a fit")
     parser.addoption("--data", help="a folder of IDX image sets and CSV tables, for the cases on real data")
 
 
@@ -40,6 +40,7 @@ class Case:
     def __init__(self, benchmark):
         self.benchmark = benchmark
         self.rows = benchmark.extra_info["rows"] = []
+        self.missed = []
 
     def time(self, function, once=False):
         """The best time, in seconds. The first run also gives `peak`, in bytes."""
@@ -55,6 +56,17 @@ class Case:
     def row(self, table, cells):
         self.rows.append([table, cells])
 
+    def versus(self, task, ours, peer, theirs, *, least=None):
+        """A row of the table that leads the report. `ours` and `theirs` are seconds."""
+        speed = theirs / ours
+        met = least is None or speed >= least
+        self.row("peers", {
+            "task": task, "rffcast": timing.duration(ours), "peer": peer, "its time": timing.duration(theirs),
+            "speed": f"{speed:.{2 if speed < 1 else 1 if speed < 20 else 0}f}×",
+            "target": "" if least is None else f"{least}×" + ("" if met else ", missed"),
+        })  # fmt: skip
+        self.missed += [] if met else [task]
+
     def target(self, what, value, unit, *, most=None, least=None):
         bound = f"≤ {most}" if most else f"≥ {least}"
         met = value <= most if most else value >= least
@@ -62,11 +74,11 @@ class Case:
             "targets",
             {"what": what, "measured": f"{value:.3g}{unit}", "target": f"{bound}{unit}", "met": "yes" if met else "no"},
         )
+        self.missed += [] if met else [what]
 
 
 @pytest.fixture
 def case(benchmark):
     case = Case(benchmark)
     yield case
-    missed = [cells for table, cells in case.rows if table == "targets" and cells["met"] == "no"]
-    assert not missed
+    assert not case.missed

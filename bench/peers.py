@@ -14,12 +14,12 @@ def pipeline(n_components, ridge, gamma=0.5):
     return make_pipeline(single, RBFSampler(gamma=gamma, n_components=n_components, random_state=0), ridge)
 
 
-def xgpr(X, y, n_components, alpha, gamma, mode):
-    """A fitted model, without its variances. Its conjugate gradients stop about as early as ours."""
+def xgpr(X, y, n_components, alpha, gamma):
+    """Without its variances, and by its exact solver, which is faster here than its conjugate gradients."""
     from xGPR import build_regression_dataset, xGPRegression
 
     rows = build_regression_dataset(X, y, normalize_y=False)
     model = xGPRegression(num_rffs=n_components, verbose=False)
     model.set_hyperparams(np.log([np.sqrt(alpha), np.sqrt(2 * gamma)]), rows)
-    model.fit(rows, mode=mode, tol=1e-3, suppress_var=True)
+    model.fit(rows, mode="exact", suppress_var=True)
     return model

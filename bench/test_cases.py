@@ -1,4 +1,4 @@
-"""Kernels, a point, a curve and a plane, from raw arrays, through Python and C++, each beside its baselines."""
+"""A point, a plane and a fit, from raw arrays, through Python and C++, beside the bare LAPACK calls."""
 
 import os
 import subprocess
@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 import rffcast
 from peers import pipeline
-from rffcast import reference
 from scipy.linalg import blas, lapack
 from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
@@ -20,22 +19,21 @@ from timing import duration, gemm, seconds
 NATIVE = Path(__file__).parents[1] / "build" / "native" / "rffcast_bench"
 CORES = joblib.cpu_count()
 THREADS = sorted({2**k for k in range(CORES.bit_length())} | {CORES})
+ROWS_PER_FEATURE = 16  # of a fit
 
 
 def grid(kind, n):
+    """N and lam; for a fit, n_components and alpha."""
     return {
-        "kernels": ([], []),
         "point": ([n / 4], [1e-3]),
-        "curve": ([n / 2], np.geomspace(1e-7, 100, 25)),
         "plane": (np.geomspace(n / 32, 8 * n, 100), np.geomspace(1e-7, 100, 100)),
+        "fit": ([n], [1]),
     }[kind]
 
 
-def scikit_learn(kind, arrays, N, lam):
-    """One draw of the features. A plane is timed on every 25th size."""
+def one_draw(kind, arrays, N, lam):
+    """scikit-learn's time for one draw of the features. A plane is timed on every 25th size."""
     X, y, X_test, _ = arrays
-    if kind == "kernels":
-        return seconds(lambda: rbf_kernel(X, gamma=0.5))
 
     def fit(size):
         alphas = np.multiply(lam, len(X) / size)
@@ -46,11 +44,13 @@ def scikit_learn(kind, arrays, N, lam):
     return seconds(lambda: [fit(size) for size in sample]) * len(N) / len(sample)
 
 
-def bare_lapack(kind, arrays, factorizations):
-    """The calls that the method cannot avoid, on the BLAS's own threads and with nothing between them."""
+def bare_lapack(kind, arrays, size, factorizations):
+    """The calls of the textbook method in double precision, on the BLAS's own threads, with nothing between them."""
     X, _, X_test, _ = (np.asfortranarray(values) for values in arrays)
-    if kind == "kernels":
-        return seconds(lambda: blas.dsyrk(1, X), 0.3)
+    if kind == "fit":
+        W, features = np.ones((X.shape[1], size // 2), order="F"), np.ones((len(X), size), order="F")
+        A = np.eye(size, order="F")
+        return seconds(lambda: (blas.dgemm(1, X, W), blas.dsyrk(1, features, trans=1), lapack.dpotrf(A)), 0.3)
     A = np.asfortranarray(rbf_kernel(X, gamma=0.5) + np.eye(len(X)))
     total = seconds(lambda: (blas.dsyrk(1, X), blas.dgemm(1, X_test, X, trans_b=True)), 0.3)
     if kind == "point":  # each step a factor and an inverse; then Z by two solves, θ by one product, T by another
@@ -66,42 +66,35 @@ def bare_lapack(kind, arrays, factorizations):
     )
 
 
-def native(path, arrays, N, lam, threads):
-    """Seconds and peak bytes of the same case through the C++ library."""
+def native(path, kind, arrays, N, lam, threads):
+    """The seconds of the same case through the C++ library."""
     np.concatenate([[*arrays[0].shape, len(N), len(lam)], N, lam, *map(np.ravel, arrays)]).tofile(path)
     environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
-    return map(float, subprocess.run([NATIVE, path], env=environment, capture_output=True, check=True).stdout.split())
+    return float(subprocess.run([NATIVE, kind, path], env=environment, capture_output=True, check=True).stdout)
 
 
 @pytest.mark.parametrize("threads", THREADS)
-@pytest.mark.parametrize("p", [784, 8])
-@pytest.mark.parametrize("kind", ["kernels", "point", "curve", "plane"])
-def test_case(case, kind, size, p, threads, tmp_path):
-    if size > 2048 and threads < CORES:
-        pytest.skip("large problems run on all cores only")
-    arrays, (N, lam) = data.problem(size, p), grid(kind, size)
-    counts = []
+@pytest.mark.parametrize("kind", ["point", "plane", "fit"])
+def test_case(case, kind, size, threads, tmp_path):
+    if size != 2048 and threads < CORES:
+        pytest.skip("one size shows the gain from more cores")
+    arrays, (N, lam) = data.problem(ROWS_PER_FEATURE * size if kind == "fit" else size), grid(kind, size)
+    counts = [0]
 
     def run():
-        if kind == "kernels":
-            rffcast.kernels(arrays[0])
+        if kind == "fit":
+            rffcast.RFFRidge(size, gamma=0.5, fit_intercept=False).fit(*arrays[:2])
         else:
             counts.append(rffcast.Problem(*arrays).forecast(N=N, lam=lam, check=False).info.factorizations)
 
     with threadpool_limits(threads):
-        G, ours = gemm(size), case.time(run, once=size >= 2048 and len(lam) > 1)
-        peer, bare = scikit_learn(kind, arrays, N, lam), bare_lapack(kind, arrays, max(counts, default=0))
-        plain = None
-        if kind == "kernels":
-            plain = seconds(lambda: reference.kernels(arrays[0], arrays[0]))
-        elif size <= 2048 and threads == CORES:  # it has no grids: a point near the middle, times their number
-            point = {"N": N[len(N) // 2], "lam": 1e-3 if kind == "point" else 0.1}
-            plain = len(N) * len(lam) * seconds(lambda: reference.forecast(*arrays, **point, rtol=1e-6), 0.3)
-    cpp, cpp_peak = native(tmp_path / "case.bin", arrays, N, lam, threads)
-    matrix = 8 * size**2
-    case.row(kind, {
-        "n": size, "p": p, "cores": threads, "Python": duration(ours), "in G": f"{ours / G:.1f}", "C++": duration(cpp),
-        "memory, Python / C++": f"{case.peak / matrix:.1f} / {cpp_peak / matrix:.1f}" if size >= 512 else "",
-        "bare LAPACK": f"{bare / ours:.2f}×", "scikit-learn": f"{peer / ours:.1f}×",
-        "reference": f"{plain / ours:,.0f}×" if plain else "",
+        G, ours, bare = gemm(size), case.time(run), bare_lapack(kind, arrays, size, max(counts))
+    if kind != "fit" and (size, threads) == (2048, CORES):
+        task = "Forecast one point" if kind == "point" else "Forecast 100 sizes × 100 penalties"
+        peer = "One draw of `Ridge`" if kind == "point" else "One draw of `RidgeCV`"
+        case.versus(f"{task}, 2,048 images", ours, peer, one_draw(kind, arrays, N, lam))
+    case.row("interfaces", {
+        "case": kind, "order": size, "cores": threads, "Python": duration(ours), "in G": f"{ours / G:.1f}",
+        "C++": duration(native(tmp_path / "case.bin", kind, arrays, N, lam, threads)),
+        "speed over bare LAPACK": f"{bare / ours:.2f}×",
     })  # fmt: skip

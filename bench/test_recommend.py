@@ -38,6 +38,9 @@ def test_against_a_grid_search(case, real_data):
         models = [recommend(*train, bandwidth=way).to_estimator().fit(*train) for way in ("single", "learn")]
         ratios = [error_of(model, *test) / error_of(search, *test) for model in models]
         speeds.append(peer / single)
+        if name in ("mnist", "abalone"):
+            task = f"`recommend` on 700 rows of {name}, at {ratios[1]:.2f} times the test error"
+            case.versus(task, learn, "`GridSearchCV`", peer)
         learning.append(learn / single)
         errors.append(ratios[1])
         case.row("recommend", {

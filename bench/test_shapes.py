@@ -22,6 +22,7 @@ SHAPES = {  # n, p, test rows, targets
 def test_shape(case, shape):
     n, p, n_test, targets = SHAPES[shape]
     X, y = data.gaussian(n + n_test, p, targets)
+    X, y = X.astype(np.float32), y.astype(np.float32)
     arrays = X[:n], y[:n], X[n:], y[n:]
     grid = {
         "n_components": np.geomspace(n / 8, min(2 * n, 4000), 8).round().astype(int),

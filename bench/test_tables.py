@@ -52,6 +52,9 @@ def test_messy_tables(case, data_folder, tmp_path, monkeypatch):
             for file in ("ours.csv", "boosting.csv")
         ]
         ratios.append(errors[0] / errors[1])
+        if name in ("mpg", "taxis"):
+            task = f"`rffcast fit` and `predict` on {name}, at {ratios[-1]:.2f} times the test error"
+            case.versus(task, times[0], "Untuned boosting", times[1])
         case.row("messy", {
             "table": name, "target": f"`{target}`", "rows, training / test": f"{len(train)} / {len(test)}",
             "test MSE": f"{errors[0]:.4g}", "boosting's": f"{errors[1]:.4g}", "ratio": f"{ratios[-1]:.2f}",
@@ -73,17 +76,13 @@ def test_reading(case, tmp_path):
     )
     stamped = numbers.assign(time=pd.Timestamp("2020") + pd.to_timedelta(random.integers(10**8, size=rows), "s"))
     tables = {
-        "8 columns of numbers": (numbers, {}),
-        "the same, with decimal commas": (numbers, {"sep": ";", "decimal": ","}),
+        "of numbers": (numbers, {}),
+        "with decimal commas": (numbers, {"sep": ";", "decimal": ","}),
         "with a counter, gaps, categories and dates": (mixed, {}),
         "with timestamps": (stamped, {}),
     }
-    ratios = []
     for name, (frame, options) in tables.items():
         frame.to_csv(path, index=False, **options)
         theirs, mine = seconds(partial(pd.read_csv, path, **options)), seconds(partial(read_table, path, "x0"))
-        ratios.append(mine / theirs)
-        cells = {"`read_table`": duration(mine), "`pandas.read_csv`": duration(theirs), "ratio": f"{ratios[-1]:.2f}"}
-        case.row("reading", {"a million rows": name, **cells})
+        case.versus(f"Read, type and screen a million rows {name}", mine, "`pandas.read_csv`", theirs, least=0.5)
     case.time(partial(read_table, path, "x0"), once=True)
-    case.target("Reading a million rows, over `pandas.read_csv`, worst", max(ratios), "×", most=2)

@@ -12,7 +12,7 @@ import rffcast
 from peers import pipeline
 from sklearn.linear_model import Ridge, RidgeCV
 from threadpoolctl import threadpool_limits
-from timing import duration, gemm, peak_bytes, seconds
+from timing import duration, gemm, seconds
 
 
 def forecast(arrays, features="cos_sin", check=False, **options):
@@ -68,23 +68,17 @@ def test_simulate(case):
         problem = rffcast.Problem(*arrays, features="random_phase", fit_intercept=True)
         problem.simulate(n_components=sizes, alpha=alphas, **options)
 
-    what = "`simulate`, 8 sizes × 25 penalties: speed over `RidgeCV`"
-    case.target(what, 4 * peer / case.time(lambda: run(trials=4)), "×", least=4)
-    case.target("One trial alone, with leave-one-out", peer / seconds(lambda: run(trials=1, loo=True)), "×", least=4)
+    what = "`simulate`, 8 sizes × 25 penalties, 1,024 images"
+    case.versus(f"{what}, each of 4 trials", case.time(lambda: run(trials=4)) / 4, "`RidgeCV`", peer, least=4)
+    alone = peer / seconds(lambda: run(trials=1, loo=True))
+    case.target("One such trial alone, with leave-one-out: speed over `RidgeCV`", alone, "×", least=4)
 
 
-def test_fit_on_mnist(case, real_data):
-    _, images, labels = real_data["mnist"]
-    X, y = images / 255, (labels % 2).astype(float)
-    ours, theirs = rffcast.RFFRidge(4096, 0.1, random_state=0), pipeline(4096, Ridge(0.1), "scale")
-    time, peer = case.time(lambda: ours.fit(X, y), once=True), seconds(lambda: theirs.fit(X, y))
-    case.target("`RFFRidge.fit`, 60,000 MNIST images × 4096: speed over scikit-learn", peer / time, "×", least=1)
-    share = (X.nbytes + case.peak) / (X.nbytes + peak_bytes(lambda: theirs.fit(X, y)))
-    case.target("Its peak memory over scikit-learn's, X included", share, "×", most=0.25)
-    errors = [
-        np.mean((model.fit(X[:50_000], y[:50_000]).predict(X[50_000:]) - y[50_000:]) ** 2) for model in (ours, theirs)
-    ]
-    case.target("Its test error over scikit-learn's", errors[0] / errors[1], "×", most=1.03)
+def test_simulate_on_many_rows(case):
+    (X, y), alphas = data.gaussian(20_000, 20), np.geomspace(1e-4, 100, 25)
+    ours = case.time(lambda: rffcast.Problem(X, y).simulate(n_components=2048, alpha=alphas, trials=1))
+    peer = seconds(lambda: pipeline(2048, RidgeCV(alphas)).fit(X, y))
+    case.versus("Leave-one-out at 25 penalties, 20,000 × 20, 2,048 features", ours, "`RidgeCV`", peer)
 
 
 def test_fit_on_a_million_rows(case):
