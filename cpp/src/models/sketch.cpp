@@ -41,12 +41,14 @@ Sketch::Sketch(Sweep<float>& sweep, const Dense& all_y, Index count)
   const MapView& map = sweep.evaluator.map;
   const std::vector<std::array<Share, 2>> shares = deal(samples, count);
   Column ones = Column::Zero(count);  // the sketch of a constant
-  for (Index i = 0; i < samples.distinct; ++i) {
-    for (const auto [sum, factor] : shares[i]) {
-      ones(sum) += factor;
-      y.row(sum) += factor * all_y.row(i);
+  parallel_for(y.cols() + 1, [&](Index t) {
+    for (Index i = 0; i < samples.distinct; ++i) {
+      for (const auto [sum, factor] : shares[i]) {
+        if (t < y.cols()) y(sum, t) += factor * all_y(i, t);
+        if (t == y.cols()) ones(sum) += factor;
+      }
     }
-  }
+  });
 
   // Threads take features, not rows, so that no two add to one sum.
   const Index step = map.family.features_per_frequency();

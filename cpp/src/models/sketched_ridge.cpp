@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/require.hpp"
 #include "base/system.hpp"
 #include "linalg/gram.hpp"
 #include "models/precision.hpp"
@@ -82,12 +81,10 @@ std::optional<RidgePath> solve_by_sketch(const Samples& samples, const MapView& 
   if (sums == 0) return {};
   // Noise in the sketch adds to its matrix, and the penalty has to outweigh that.
   const double noise = single_noise(samples, map), held = D * (D + real(sums) / 2) + real(map.W.size()) / 2;
-  const double spare = free_memory() / 8 - held;
+  const double spare = std::min(free_memory(), free_address_space() / 2) / sizeof(double) - held;
   if (!(kGramMargin * samples.total * square(noise) <= penalty) || spare < held) return {};
 
   const auto affordable = static_cast<Index>(std::min(real(kept_rows), spare / real(map.W.cols())));  // half of it
-  require_memory(held + real(affordable * map.W.cols()) / 2, text("training with n_components = ", D),
-                 "use solver=\"exact\", which takes less");
   std::optional<Sweep<float>> single(std::in_place, samples, map, affordable);
   const Column scale = samples.y_merged.colwise().lpNorm<Eigen::Infinity>().transpose().array() + 1e-300;
   const Dense y = samples.y_merged * scale.cwiseInverse().asDiagonal();

@@ -16,7 +16,7 @@ from rffcast._estimator.validation import validated
 from rffcast._inputs import arguments
 from rffcast._inputs.arguments import Features, Gamma, RandomState
 from rffcast._inputs.arrays import Floats, Matrix, as_rows, as_weights
-from rffcast._inputs.classes import Labels, codes_among, count_labels, encode_labels, predicted_codes
+from rffcast._inputs.classes import Labels, class_targets, codes_among, count_labels, encode_labels, predicted_codes
 from rffcast._parts.blocks import Blocks, is_dask
 
 
@@ -32,11 +32,10 @@ class _Coder:
         if (unknown := np.flatnonzero(codes < 0)).size:
             label = np.ravel(y).tolist()[unknown[0]]
             raise ValueError(f"y has {label!r} in row {unknown[0]}, but must hold the classes {self.classes.tolist()}")
-        targets = np.where(codes[:, None] == np.arange(len(self.classes) == 2, len(self.classes)), 1.0, -1.0)
         weights = as_weights(sample_weight, len(codes))
         if self.weights is not None:
             weights = self.weights[codes] * (1 if weights is None else weights)
-        return Batch(as_rows(X, "X"), targets, weights)
+        return Batch(as_rows(X, "X"), class_targets(codes, len(self.classes)), weights)
 
 
 def _count_block(_: Any, y: Any, __: Any) -> list[tuple[Labels, Any]]:
@@ -72,7 +71,7 @@ class RFFRidgeClassifier(ClassifierMixin, RandomFeatureModel):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit a score for each class, and calibrate the probabilities on rows that are left out in turn."""
-        if is_dask(X) and y is not None:
+        if is_dask(X):
             blocks = Blocks(X, y=y, sample_weight=sample_weight)
             code = self._coder(*map(np.concatenate, zip(*blocks.reduce(_count_block, operator.add), strict=True)))
             return self._keep_with(code, self._fit_blocks(blocks, code))

@@ -38,7 +38,7 @@ class RFFRidge(MultiOutputMixin, RegressorMixin, RandomFeatureModel):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Draw the features and solve for their coefficients, taking the rows in blocks."""
-        if is_dask(X) and y is not None:
+        if is_dask(X):
             solution = self._fit_blocks(Blocks(X, y=y, sample_weight=sample_weight), _code)
             return self._keep(solution, getattr(y, "ndim", 1) == 1)
         X, y = validated(self, X, reset=True, y=y, multi_output=True, y_numeric=True)
