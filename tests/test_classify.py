@@ -66,6 +66,7 @@ def test_which_targets_are_classes(random):
         ((X, CODES % 2), "classification", "task='regression'"),
         ((blobs, codes), "classification", "task='regression'"),
         ((rows, score), "regression", "task='classification'"),
+        ((rows, np.digitize(score, [1, 5])), "regression", "task='classification'"),
         ((rows, codes), "regression", "task='classification'"),  # no order shows, but no classes do either
         ((X, CODES % 2 * 2.0 - 1), "regression", "task='classification'"),  # the paper's targets
         ((X, CODES / 3), "regression", None),
@@ -134,6 +135,7 @@ def test_only_classifiers_need_the_newer_format():
         ("TRUE,false,true", {"task": "regression"}, [1.0, 0.0, 1.0]),
         ("3,1.0,NA,3", {"task": "classification"}, [3, 1, 3]),
         ("1,2,2,1,2,3+", {"task": "classification"}, ["1", "2", "2", "1", "2", "3+"]),
+        ("0.5,1.5,0.5", {"task": "classification"}, ["0.5", "1.5", "0.5"]),
         ("007,012,007", {"categorical": "y"}, ["007", "012", "007"]),
     ],
 )

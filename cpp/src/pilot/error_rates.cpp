@@ -9,7 +9,8 @@ constexpr Index kLevelsForSlope = 3;
 // The line to the rate of chance counts like a measured step of this size in x. Smaller steps are mostly noise.
 constexpr double kTellingStep = 0.1;
 constexpr double kLeastSlope = 0.5, kLargestSlope = 5;
-constexpr double kSlopeDoubt = 0.25;  // relative
+constexpr double kFlattening = 0.75;  // of the slope past the pilot, as the rows that stay wrong are ever harder ones
+constexpr double kSlopeDoubt = 0.35;  // relative
 constexpr double kStandardErrors = 2;
 
 }  // namespace
@@ -35,7 +36,7 @@ ErrorRates::Knot ErrorRates::knot(const Level& level, Index l, double mse) const
 }
 
 Bounded ErrorRates::at(const Knot& near, const Bounded& mse) const {
-  const double step = slope_ * (x(mse.value) - near[kX]), measured = std::exp(near[kLogRate]);
+  const double step = kFlattening * slope_ * (x(mse.value) - near[kX]), measured = std::exp(near[kLogRate]);
   const double rate = std::clamp(std::min(measured * std::exp(step), std::max(measured, chance_)) - least_, 0.0, 1.0);
   const double doubt = std::hypot(kSlopeDoubt * step, kStandardErrors * near[kNoise]);
   return Bounded::rate_around(rate, least_, std::hypot(doubt, slope_ * (x(mse.value) - x(mse.low))),

@@ -18,7 +18,7 @@ from rffcast._recommend.rows import Rows
 from rffcast._recommend.scale import rounded
 from rffcast._recommend.search import Found, search
 from rffcast._recommend.sizes import FEWEST, Bounded, Curve, Sizer
-from rffcast._recommend.task import decide
+from rffcast._recommend.task import class_notes, decide
 from rffcast._runtime import jobs
 from rffcast._runtime.progress import progress
 
@@ -26,8 +26,6 @@ _MOST_COMPONENTS = 2**20
 _MEAN_RIDGE = 1e6  # alpha over the total weight at which a model is the mean to six digits
 _BOUND_WIDTHS = 4  # the bounds of an estimate are about this many standard errors apart
 _RATE_GAIN = 2  # an error rate moves by about this many times the share that the squared error does
-_RARE, _MOST_LISTED = 5, 8  # rows of a class, and such classes, for a note
-_NO_BETTER = 0.98  # of the error rate of guessing
 
 
 def _standardised(rows: Rows) -> Rows:
@@ -50,9 +48,8 @@ def _baselines(rows: Rows) -> dict[str, float]:
     """Of predicting the mean, and of always guessing the largest class."""
     baselines = {"mse": float(rows.baseline_losses().sum(axis=0).mean())}
     if rows.classifies:
-        baselines["error_rate"] = float(
-            1 - np.bincount(predicted_codes(rows.y), rows.weights).max() / rows.weights.sum()
-        )
+        by_class = np.bincount(predicted_codes(rows.y), rows.weights)
+        baselines["error_rate"] = float(1 - by_class.max() / by_class.sum())
     return baselines
 
 
@@ -77,9 +74,8 @@ def _a_model(
         curve = sizer.curve(_problem(rows, gamma), hasty, like=curve)
     errors = {"mse": Bounded(*found.optimism * np.array(curve.errors["mse"]))}
     if rows.classifies:
-        errors["error_rate"] = Bounded(
-            *np.minimum(found.optimism**_RATE_GAIN * np.array(curve.errors["error_rate"]), 1)
-        )
+        rates = found.optimism**_RATE_GAIN * np.array(curve.errors["error_rate"])
+        errors["error_rate"] = Bounded(*rates.clip(max=1))
     return gamma, curve._replace(errors=errors), at
 
 
@@ -112,17 +108,6 @@ def _read(
     targets = targets if classes is None else class_targets(y, len(classes))
     rows = Rows(X, targets, weights, labels, features, model.fit_intercept, seed, classes is not None, population)
     return rows, scales, classes
-
-
-def _class_notes(rows: Rows, classes: Labels, rate: float, baseline: float) -> dict[str, bool]:
-    counts = np.bincount(predicted_codes(rows.y), rows.weights > 0, len(classes))
-    rare = classes[counts < _RARE].tolist()
-    listed = ", ".join(map(repr, rare[:_MOST_LISTED])) + (" and others" if rare[_MOST_LISTED:] else "")
-    return {
-        f"Too rare to learn, with under {_RARE} rows each: {listed}.": bool(rare),
-        "It is about as often wrong as guessing the largest class. Use its probabilities, or class_weight.": rate
-        > _NO_BETTER * baseline,
-    }
 
 
 def recommend(
@@ -174,7 +159,8 @@ def recommend(
         drawn = drawn._replace(X=as_rows(drawn.X, "X"))
         task, why = decide(task, drawn.X, drawn.y)
         given, scales, classes = _read(drawn, task, features, fit_intercept, seed)
-        tame = given.without_wild_rows(scales)
+        harmless = given.classifies and features in COSINES  # a wild row then costs one wrong class
+        tame = given if harmless else given.without_wild_rows(scales)
         rows = tame if features in COSINES else given
         scaled, baselines = _standardised(rows), _baselines(rows)
         found = search(scaled, scales, learns, largest, workers, clock)
@@ -198,7 +184,7 @@ def recommend(
         f"The search stopped after max_seconds = {max_seconds}; this is the best that it had found.": clock.ran_out,
     }
     if classes is not None:
-        notes |= _class_notes(rows, classes, learnt * findings["expected_error_rate"], baselines["error_rate"])
+        notes |= class_notes(rows, classes, findings["expected_error_rate"] if learnt else 0, baselines["error_rate"])
     names = column_names(X)
     return Recommendation(
         **findings,

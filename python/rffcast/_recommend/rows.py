@@ -86,7 +86,7 @@ class Rows:
 
     def without_wild_rows(self, scales: Floats) -> Self:
         """A few rows with an absurd value, such as 99999 for a gap, get no weight. No model can predict them."""
-        if self.classifies or is_sparse(self.X):  # each costs one wrong class at most; and all values are far from zero
+        if is_sparse(self.X):  # any stored value is far from the zeros
             return self
         centre = np.median(self.X[:: 1 + len(self.X) // _ROWS_FOR_A_MEDIAN], axis=0)
         limits = np.where(scales > 0, _WILD * scales, np.inf)

@@ -1,4 +1,4 @@
-"""Whether a target holds classes or a quantity."""
+"""Whether a target holds classes or a quantity, and what to say about its classes."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 from rffcast import _core
 from rffcast._inputs.arguments import choice
 from rffcast._inputs.arrays import Matrix, as_matrix, is_sparse
-from rffcast._inputs.classes import Task, encode_labels, holds_labels
+from rffcast._inputs.classes import Labels, Task, encode_labels, holds_labels, predicted_codes
+from rffcast._recommend.rows import Rows
 
 _MOST_CODES, _ROWS_PER_CODE = 50, 5  # more values, or rarer ones, are a count or a measurement
 _FEWEST_TO_JUDGE = 20  # rows, to call labels too many; and confusions, to call their order meaningless
 _ROWS = 1500  # whose neighbours are compared
 _COPY = 1e-12  # of the largest squared distance: a row this close is no neighbour, but the same row
 _DISTINCT = 0.5  # classes plainly differ if neighbours disagree at most this share as often as random rows do
-_FAR = 0.75  # confused values this share as far apart as random ones show no order; those of scores stay under 0.7
+_FAR = 0.7  # confused values show no order if they skip this share as many others as random pairs do
+_RARE, _MOST_LISTED = 5, 8  # rows of a class, and such classes, for a note
+_NO_BETTER = 0.98  # of the error rate of guessing
 
 
 class Decision(NamedTuple):
@@ -34,7 +37,7 @@ def _order_means_nothing(X: Matrix, codes: NDArray[np.intp]) -> bool:
     random_steps = np.abs(codes[:, None] - codes)
     if not _FEWEST_TO_JUDGE <= np.count_nonzero(steps) <= _DISTINCT * len(codes) * (random_steps > 0).mean():
         return False
-    return bool(steps[steps > 0].mean() >= _FAR * random_steps[random_steps > 0].mean())
+    return bool(steps[steps > 0].mean() - 1 >= _FAR * (random_steps[random_steps > 0].mean() - 1))
 
 
 def decide(task: Task | Literal["auto"], X: Matrix, y: Any, option: str = "task={!r}") -> Decision:
@@ -65,3 +68,14 @@ def decide(task: Task | Literal["auto"], X: Matrix, y: Any, option: str = "task=
             "classification", f"{found} whose order means nothing, so they are classes; else give {regress}."
         )
     return Decision("regression", f"{found}, and is taken for a quantity. If they are classes, give {classify}.")
+
+
+def class_notes(rows: Rows, classes: Labels, rate: float, baseline: float) -> dict[str, bool]:
+    """Each note, and whether it applies."""
+    counts = np.bincount(predicted_codes(rows.y), rows.weights > 0, len(classes))
+    rare, useless = classes[counts < _RARE].tolist(), rate > _NO_BETTER * baseline
+    listed = ", ".join(map(repr, rare[:_MOST_LISTED])) + (" and others" if rare[_MOST_LISTED:] else "")
+    return {
+        f"Too rare to learn, with under {_RARE} rows each: {listed}.": bool(rare),
+        "It is about as often wrong as guessing the largest class. Use its probabilities, or class_weight.": useless,
+    }

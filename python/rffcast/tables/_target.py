@@ -35,8 +35,8 @@ def form_of(cells: Series, task: Task | Literal["auto"], mark: Mark) -> Form:
         return "named classes"
     if task == "auto":
         return "quantity"
-    all_numbers = (to_numbers(cells, mark, strict=False).notna() | is_missing(cells, "named classes")).all()
-    return "numbered classes" if all_numbers else "named classes"
+    whole = to_numbers(cells, mark, strict=False) % 1 == 0
+    return "numbered classes" if (whole | is_missing(cells, "named classes")).all() else "named classes"
 
 
 def form_like(y: Series) -> Form:
