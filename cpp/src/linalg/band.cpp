@@ -7,6 +7,7 @@ namespace rffcast {
 namespace {
 
 constexpr Index kEntries = kBand + 1;  // of a column of a band or of its factor
+constexpr Index kTaskShifts = 8;       // they fill the widest register
 
 /// The first terms of a Taylor series in μ, for one shift in each lane.
 template <class Vector, int Terms>
@@ -37,7 +38,7 @@ struct Series {
 /// L), where the pivot is u + μ, and L[k] is L(j + k, j). Spare lanes repeat the last shift.
 template <int Terms, class Visit>
 void eliminate(const Dense& band, const Column& shifts, const Visit& visit) {
-  constexpr Index kTaskShifts = 8, kLeastThreaded = 256;  // the order from which a task is worth a thread
+  constexpr Index kLeastThreaded = 256;  // the order from which a task is worth a thread
   const Index m = band.cols();
   parallel_for(split(shifts.size(), m < kLeastThreaded ? shifts.size() : kTaskShifts), [&](Span task) {
     simd::with_lanes([&](auto lanes) RFFCAST_INLINE {
@@ -148,16 +149,20 @@ Dense ShiftedBand::forms(const ConstView& X) const {
   return result;
 }
 
-Dense ShiftedBand::solve(const ConstView& X, Span shifts) const {
+void ShiftedBand::solve(Strip& from, Strip& to, Index rows, Index m, Index shift) const {
+  const double* L = factor(shift);
+  substitute<false>(from, to, rows, m, L, [=](Index j) RFFCAST_INLINE { return L[j * kEntries]; });
+  substitute<true>(to, to, rows, m, L, [](Index) RFFCAST_INLINE { return 1.0; });
+}
+
+Dense ShiftedBand::solve(const ConstView& X) const {
   const Index m = X.cols();
-  Dense Z = allocate(shifts.size * X.rows(), m);
-  parallel_for(share(shifts.size, 1, shifts.size + 1), [&](Span part) {
+  Dense Z = allocate(count() * X.rows(), m);
+  parallel_for(share(count(), 1, count() + 1), [&](Span part) {
     for_each_strip(X, [&](Strip& strip, Span rows) {
       Strip solved(m);
       for (Index s = part.start; s < part.end(); ++s) {
-        const double* L = factor(shifts.start + s);
-        substitute<false>(strip, solved, rows.size, m, L, [=](Index j) RFFCAST_INLINE { return L[j * kEntries]; });
-        substitute<true>(solved, solved, rows.size, m, L, [](Index) RFFCAST_INLINE { return 1.0; });
+        solve(strip, solved, rows.size, m, s);
         solved.write(Z.middleRows(s * X.rows() + rows.start, rows.size));
       }
     });
@@ -185,20 +190,65 @@ void Band::rotate(View X, bool back) const {
 }
 
 Dense Band::multiply(const ConstView& X) const {
-  const Index m = X.cols(), rows = X.rows();
-  Dense Y = allocate(rows, m);
-  simd::run([&]() RFFCAST_INLINE {
-    for (Index j = 0; j < m; ++j) {
-      double* y = Y.data() + j * rows;
-      std::fill_n(y, rows, 0.0);
-      for (Index k = std::max<Index>(j - kBand, 0); k < std::min(j + kEntries, m); ++k) {
-        const double entry = form_.band(std::abs(j - k), std::min(j, k)), *x = X.data() + k * X.outerStride();
-#pragma omp simd
-        for (Index i = 0; i < rows; ++i) y[i] += entry * x[i];
+  const Index m = X.cols();
+  Dense Y = Dense::Zero(X.rows(), m);
+  for (Index j = 0; j < m; ++j) {
+    for (Index k = std::max<Index>(j - kBand, 0); k < std::min(j + kEntries, m); ++k) {
+      Y.col(j) += form_.band(std::abs(j - k), std::min(j, k)) * X.col(k);
+    }
+  }
+  return Y;
+}
+
+Eigen::Matrix3Xd Band::sums(const ConstView& X, const ConstView& Z, const Column& shifts) const {
+  const Index m = X.cols();
+  Eigen::Matrix3Xd result = Eigen::Matrix3Xd::Zero(3, shifts.size());
+  parallel_for(split(shifts.size(), kTaskShifts), [&](Span task) {
+    const ShiftedBand factors = shifted(shifts.segment(task.start, task.size));
+    Strip x(m), z(m), solved(m + kBand);  // it runs on in zeros, as far as the last column of B does
+    for (const Span rows : split(X.rows(), Strip::kRows)) {
+      x.read(X.middleRows(rows.start, rows.size));
+      z.read(Z.middleRows(rows.start, rows.size));
+      for (Index s = 0; s < task.size; ++s) {
+        factors.solve(x, solved, rows.size, m, s);
+        simd::with_lanes([=, a = solved.data(), other = z.data(), band = form_.band.data(),
+                          out = &result(0, task.start + s)](auto lanes) RFFCAST_INLINE {
+          using Vector = typename decltype(lanes)::Vector;
+          std::array<Vector, 3> sums{};
+          for (Index j = 0; j < m; ++j) {
+            for (Index at = j * Strip::kRows; at < j * Strip::kRows + rows.size; at += lanes.kWidth) {
+              Vector own, entries, below{};
+              RFFCAST_UNROLL
+              for (Index k = 1; k < kEntries; ++k) {
+                simd::load(entries, a + at + k * Strip::kRows);
+                below += band[j * kEntries + k] * entries;
+              }
+              simd::load(own, a + at);
+              simd::load(entries, other + at);
+              sums[0] += own * entries;
+              sums[1] += own * (band[j * kEntries] * own + 2 * below);
+              sums[2] += own * own;
+            }
+          }
+          for (Index at = 0; at < 3 * lanes.kWidth; ++at)
+            out[at / lanes.kWidth] += sums[at / lanes.kWidth][at % lanes.kWidth];
+        });
       }
     }
   });
-  return Y;
+  return result;
+}
+
+double Band::bound() const {
+  const Index m = form_.band.cols();
+  Eigen::RowVectorXd sums = form_.band.cwiseAbs().colwise().sum();
+  for (Index k = 1; k < std::min(kEntries, m); ++k) sums.tail(m - k) += form_.band.row(k).head(m - k).cwiseAbs();
+  return m > 0 ? sums.maxCoeff() : 0;
+}
+
+double Band::typical_entry() const {
+  const Index rest = form_.band.cols() - form_.band.cols() / 8;
+  return rest > 0 ? form_.band.row(0).tail(rest).cwiseAbs().mean() : 0;
 }
 
 // From the pivots u + μ of B + μ and their derivatives in μ. None of these sums cancels at a large μ.

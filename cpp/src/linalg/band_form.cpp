@@ -12,7 +12,7 @@ constexpr Index kLeastShare = 6000;  // entries of a matrix; fewer are quicker m
 
 /// These columns of the lower triangle of the symmetric A add their part of Vt A to Yt.
 /// Each entry is read once for both its places.
-void add_columns(const ConstView& A, Span columns, const Dense& Vt, double* Yt) {
+void add_columns(const ConstView& A, Span columns, const ConstView& Vt, double* Yt) {
   const Index n = A.rows(), stride = A.outerStride();
   simd::with_lanes([=, entries = A.data(), V = Vt.data()](auto lanes) RFFCAST_INLINE {
     using Vector = typename decltype(lanes)::Vector;
@@ -60,6 +60,13 @@ void add_columns(const ConstView& A, Span columns, const Dense& Vt, double* Yt) 
   });
 }
 
+void copy_band(const Dense& A, Span columns, Dense& band) {
+  for (Index j = columns.start; j < columns.end(); ++j) {
+    const Index count = std::min(kBand + 1, A.rows() - j);
+    band.col(j).head(count) = A.col(j).segment(j, count);
+  }
+}
+
 /// The updates −V Wᵀ − W Vᵀ = −L Rᵀ of a few panels, held back so that the rest of the matrix gets them in one product.
 /// Every argument stands for the last rows of the matrix.
 class Updates {
@@ -68,7 +75,7 @@ class Updates {
 
   [[nodiscard]] bool full() const { return count_ == left_.cols(); }
 
-  void add(const Dense& Vt, const Dense& Wt) {
+  void add(const ConstView& Vt, const Dense& Wt) {
     const auto slot = [&](Dense& side, Index half) {
       return side.middleCols<kBand>(count_ + half * kBand).bottomRows(Vt.cols());
     };
@@ -103,7 +110,7 @@ class Updates {
   void forget() { count_ = 0; }
 
   /// Vt (A − L Rᵀ), from the lower triangle of A.
-  [[nodiscard]] Dense product(const Dense& Vt, const ConstView& A) const {
+  [[nodiscard]] Dense product(const ConstView& Vt, const ConstView& A) const {
     const Index n = A.rows(), count = std::clamp<Index>(n * n / 2 / kLeastShare, 1, threads());
     const auto edge = [&](Index part) {  // of columns that hold equal shares of the triangle
       return std::min(n, padded(std::lround(real(n) * (1 - std::sqrt(1 - real(part) / real(count))))));
@@ -140,51 +147,55 @@ class Updates {
 
 }  // namespace
 
-BandForm::Panel::Panel(View columns) {
-  const int rows = blas::narrow(columns.rows()), width = kBand, lda = blas::leading(columns);
+void BandForm::add_panel() {
+  const Index j = length(C_) * kBand;
+  auto columns = A_.middleCols<kBand>(j).bottomRows(A_.rows() - j - kBand);
+  const int rows = blas::narrow(columns.rows()), width = kBand, lda = blas::leading(A_);
   Eigen::Matrix<double, kBand, 1> tau = Eigen::Matrix<double, kBand, 1>::Zero(), work;
   int info = 0;
   blas::call(lapack().geqrf, &rows, &width, columns.data(), &lda, tau.data(), work.data(), &width, &info);
-  Vt = columns.leftCols<kBand>().transpose();
-  for (Index j = 0; j < std::min<Index>(kBand, rows); ++j) Vt.col(j).tail(kBand - j).setZero()(0) = 1;
-  const Square overlaps = blas::product(Vt, Op::N, Vt, Op::T);
-  C.setZero();
-  for (Index j = 0; j < kBand; ++j) {
-    C.col(j) = -tau(j) * (C * overlaps.col(j));
-    C(j, j) = tau(j);
+  copy_band(A_, {j, kBand}, band);
+  Eigen::Matrix<double, kBand, Eigen::Dynamic> vectors = columns.transpose();
+  for (Index k = 0; k < std::min<Index>(kBand, rows); ++k) vectors.col(k).tail(kBand - k).setZero()(0) = 1;
+  std::copy_n(vectors.data(), vectors.size(), &A_(0, j));
+  const Square overlaps = blas::product(vectors, Op::N, vectors, Op::T);
+  Square& C = C_.emplace_back(Square::Zero());
+  for (Index k = 0; k < kBand; ++k) {
+    C.col(k) = -tau(k) * (C * overlaps.col(k));
+    C(k, k) = tau(k);
   }
 }
 
-BandForm::BandForm(Dense A) : band(Dense::Zero(kBand + 1, A.rows())) {
-  const Index n = A.rows();
+BandForm::BandForm(Dense A) : band(Dense::Zero(kBand + 1, A.rows())), A_(std::move(A)) {
+  const Index n = A_.rows();
   Updates updates(n);
   Index j = 0;
   for (; n - j > kBand + 1; j += kBand) {
-    const Index rest = n - j - kBand;
-    updates.apply(A.block(j, j, n - j, kBand));
-    const Panel& panel = panels_.emplace_back(A.block(j + kBand, j, rest, kBand));
+    updates.apply(A_.block(j, j, n - j, kBand));
+    add_panel();
+    const auto V = Vt(j / kBand);
+    const auto rest = A_.bottomRightCorner(V.cols(), V.cols());
     // With Y = A V C, the rest becomes A − V Wᵀ − W Vᵀ, where W = Y − V (Cᵀ Vᵀ Y)/2.
-    Dense Wt = blas::product(panel.C, Op::T, updates.product(panel.Vt, A.bottomRightCorner(rest, rest)), Op::N);
-    const Square middle = Square(blas::product(Wt, Op::N, panel.Vt, Op::T)) * panel.C;
-    blas::gemm(-0.5, middle, Op::N, panel.Vt, Op::N, 1, Wt);
-    updates.add(panel.Vt, Wt);
+    Dense Wt = blas::product(C_.back(), Op::T, updates.product(V, rest), Op::N);
+    const Square middle = Square(blas::product(Wt, Op::N, V, Op::T)) * C_.back();
+    blas::gemm(-0.5, middle, Op::N, V, Op::N, 1, Wt);
+    updates.add(V, Wt);
     if (!updates.full()) continue;
-    updates.apply(A.bottomRightCorner(rest, rest));
+    updates.apply(rest);
     updates.forget();
   }
-  updates.apply(A.bottomRightCorner(n - j, n - j));
-  for (j = 0; j < n; ++j)
-    band.col(j).head(std::min(kBand + 1, n - j)) = A.col(j).segment(j, std::min(kBand + 1, n - j));
+  updates.apply(A_.bottomRightCorner(n - j, n - j));
+  copy_band(A_, {j, n - j}, band);
 }
 
 void BandForm::rotate(Strip& X, bool back) const {
-  for (Index p = 0; p < length(panels_); ++p) {
-    const Panel& panel = panels_[back ? length(panels_) - 1 - p : p];
-    const Square C = back ? Square(panel.C.transpose()) : panel.C;
-    const Index count = panel.Vt.cols();
+  const Index last = length(C_) - 1;
+  for (Index step = 0; step <= last; ++step) {
+    const Index panel = back ? last - step : step, count = Vt(panel).cols();
+    const Square C = back ? Square(C_[panel].transpose()) : C_[panel];
     double* const first = X.data() + (band.cols() - count) * Strip::kRows;
-    const Dense& next = panels_[std::clamp<Index>(back ? length(panels_) - 2 - p : p + 1, 0, length(panels_) - 1)].Vt;
-    simd::with_lanes([=, V = panel.Vt.data(), ahead = next.data(), most = next.cols() - 1,
+    const auto next = Vt(std::clamp<Index>(back ? panel - 1 : panel + 1, 0, last));
+    simd::with_lanes([=, V = Vt(panel).data(), ahead = next.data(), most = next.cols() - 1,
                       &C](auto lanes) RFFCAST_INLINE {
       using Vector = typename decltype(lanes)::Vector;
       constexpr Index kTogether = Strip::kTogether<decltype(lanes)>, kWidth = lanes.kWidth;

@@ -4,6 +4,7 @@
 // pass for kBand columns, so arithmetic does, on any number of cores.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "linalg/strip.hpp"
@@ -20,21 +21,24 @@ class BandForm {
   /// X = X U, or X Uᵀ if `back`.
   void rotate(Strip& X, bool back) const;
 
+  /// The memory of A, for another matrix. It ends this form's use.
+  [[nodiscard]] Dense release() { return std::move(A_); }
+
   Dense band;  ///< (kBand + 1) × m: band(k, j) is B(j + k, j), and zero outside B
 
  private:
   using Square = Eigen::Matrix<double, kBand, kBand>;
 
-  /// kBand reflectors, whose product I − V C Vᵀ acts on the last Vt.cols() entries of a vector.
-  struct Panel {
-    /// Makes these kBand columns upper triangular.
-    explicit Panel(View columns);
+  /// Makes the columns of the next panel upper triangular under the band, and leaves its Vt in their place.
+  void add_panel();
 
-    Dense Vt;
-    Square C;
-  };
+  /// The product I − V C Vᵀ of a panel's kBand reflectors acts on the last Vt.cols() entries of a vector.
+  [[nodiscard]] Eigen::Map<const Dense> Vt(Index panel) const {
+    return {&A_(0, panel * kBand), kBand, A_.rows() - (panel + 1) * kBand};
+  }
 
-  std::vector<Panel> panels_;
+  Dense A_;
+  std::vector<Square> C_;
 };
 
 }  // namespace rffcast

@@ -16,10 +16,11 @@ struct Lanes {
   static constexpr int kRegisters = Width == 8 ? 32 : 16;
   // GCC drops the attribute from a `using`.
   typedef double Vector __attribute__((vector_size(Width * sizeof(double))));  // NOLINT(modernize-use-using)
+  typedef float Floats __attribute__((vector_size(Width * sizeof(double))));   // NOLINT(modernize-use-using)
 };
 
-template <class Vector>
-RFFCAST_INLINE inline void load(Vector& to, const double* from) {
+template <class Vector, class Scalar>
+RFFCAST_INLINE inline void load(Vector& to, const Scalar* from) {
   std::memcpy(&to, from, sizeof to);
 }
 

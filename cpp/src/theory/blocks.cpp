@@ -19,7 +19,7 @@ Index count_cases(const Block& block) {
   return block.folds->lone({block.rows.front(), block.rows.back() + 1 - block.rows.front()}).size;
 }
 
-Index block_size(Index m) { return std::clamp<Index>(m / 4, 128, 512); }
+Index block_size(Index m) { return std::clamp<Index>(m / 2, 128, 512); }
 
 std::vector<Block> make_blocks(const Samples& samples, const Folds* folds) {
   Indices fresh, seen, lone;

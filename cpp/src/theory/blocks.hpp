@@ -36,7 +36,7 @@ struct BlockKernels {
 /// Its test rows, or its parts.
 Index count_cases(const Block& block);
 
-/// The rows of a block at most. Blocks of a quarter of the order keep products efficient and memory small.
+/// The rows of a block at most. Blocks of half the order keep products efficient and memory small.
 Index block_size(Index m);
 
 /// The test rows, fresh ones first, and then, unless `folds` is null, the left-out rows in the order of their parts.

@@ -3,16 +3,15 @@
 #include <array>
 #include <cmath>
 
-#include "base/random.hpp"
-#include "base/simd.hpp"
 #include "linalg/blocked.hpp"
+#include "linalg/lanes.hpp"
 
 namespace rffcast {
 namespace {
 
 // Each case integrates over its own windows of one pool of points, so that their errors cancel between the cases.
 constexpr Index kWindow = 32, kWindows = 64;
-constexpr Index kLeastWindows = 2048;  // over all cases; it makes the rate good to about 2e-4
+constexpr Index kLeastWindows = 1024;  // over all cases
 constexpr float kFar = 4;              // standard deviations, beyond which a class never wins or always does
 constexpr double kLeastNoise = 1e-6;   // of the mean variance, in any direction, so that the covariance has a factor
 constexpr float kTiny = 1e-36F;
@@ -116,10 +115,12 @@ ErrorRate::Noise ErrorRate::noise(const KernelPair<Dense>& q, const Moments& mom
   P.array() -= P.mean();
   const Column variances = P.diagonal().cwiseInverse();
   const Dense given = L - variances.asDiagonal() * blas::product(P, Op::N, L, Op::N);
-  const Dense apart2 = C.diagonal().replicate(1, k) + C.diagonal().transpose().replicate(k, 1) - 2 * C;
+  Dense apart = C.diagonal().replicate(1, k) + C.diagonal().transpose().replicate(k, 1) - 2 * C;
+  apart = apart.cwiseMax(kLeastNoise).cwiseSqrt();
+  apart.diagonal().setZero();
   return {blas::product<float>(pool_, Op::N, L.cast<float>(), Op::T),
           blas::product<float>(pool_, Op::N, given.cast<float>(), Op::T), variances.cwiseSqrt().cast<float>(),
-          apart2.cwiseMax(kLeastNoise).cwiseSqrt().cast<float>()};
+          apart.cast<float>()};
 }
 
 double ErrorRate::share_of_two(Span some, const float* mean, const float* deviation) const {
@@ -143,50 +144,58 @@ double ErrorRate::share(const Noise& noise, Span some, const float* mean, const 
   if (k == 0) return share_of_two(some, mean, deviation);
   const Index windows = std::clamp<Index>(kLeastWindows / cases.size, 1, kWindows), pool = pool_.rows();
   const DenseOf<float> offsets = (offset_.replicate(1, k) - offset_.transpose().replicate(k, 1)).cast<float>();
-  std::vector<float> leads(k);
-  Indices rivals(k);
+  struct Rival {
+    float lead;  // over the true class, in standard deviations of a score
+    Index of_class;
+  };
+  std::vector<Rival> rivals(k);
+  std::array<float, kWindow> sums{};
   double total = 0;
-  simd::run([&]() RFFCAST_INLINE {
-    // The chance that some class beats `own` at case i.
-    const auto chance = [&](Index i, Index own, const float* scores, float scale) RFFCAST_INLINE {
-      const float *apart = &noise.apart(0, own), *offset = &offsets(0, own);
-      Index count = 0;
-      bool lost = false;
-      for (Index c = 0; c < k; ++c) {
-        const float lead = scale * (scores[c] - scores[own] + offset[c]), far = kFar * apart[c];
-        leads[count] = lead;
-        rivals[count] = c;
-        count += static_cast<Index>(lead > -far) & static_cast<Index>(c != own);
-        lost |= lead > far;
-      }
-      if (lost || count == 0) return lost ? 1.0F : 0.0F;
-      if (count == 1) return normal_cdf(leads[0] / apart[rivals[0]]);
-      const float sharpness = 1 / noise.widths(own);
-      float sum = 0;
-      for (Index window = i * windows; window < (i + 1) * windows; ++window) {
-        const Index first = window % kWindows * kWindow;
-        std::array<float, kWindow> best;
-        best.fill(-std::numeric_limits<float>::infinity());
-        for (Index r = 0; r < count; ++r) {
-          const float *draws = noise.draws.data() + rivals[r] * pool + first, lead = leads[r];
-#pragma omp simd
-          for (Index s = 0; s < kWindow; ++s) best[s] = std::max(best[s], lead + draws[s]);
-        }
-        const float* centers = &noise.centers(first, own);
-#pragma omp simd reduction(+ : sum)
-        for (Index s = 0; s < kWindow; ++s) sum += normal_cdf(sharpness * (best[s] - centers[s]));
-      }
-      return sum / static_cast<float>(windows * kWindow);
-    };
+  simd::with_lanes([&, rivals = rivals.data(), draws = noise.draws.data()](auto lanes) RFFCAST_INLINE {
+    using Floats = typename decltype(lanes)::Floats;
+    constexpr Index kWidth = 2 * lanes.kWidth;
     for (Index at = 0; at < some.size; ++at) {
       const Index i = some.start - cases.start + at;
+      const float scale = 1 / (deviation[at] + kTiny), *scores = mean + at * k;
       for (Index label = start_[i]; label < start_[i + 1]; ++label) {
-        const auto [own, share] = labels_[label];
-        total += own < 0 ? share : share * chance(i, own, mean + at * k, 1 / (deviation[at] + kTiny));
+        const Index own = std::max<Index>(labels_[label].of_class, 0);
+        const float share = labels_[label].share, *apart = &noise.apart(0, own), *offset = &offsets(0, own);
+        Index count = 0;
+        bool lost = labels_[label].of_class < 0;
+        for (Index c = 0; c < k; ++c) {
+          const float lead = scale * (scores[c] - scores[own] + offset[c]);
+          rivals[count] = {lead, c};
+          count += static_cast<Index>(lead > -kFar * apart[c]);
+          lost |= lead > kFar * apart[c];
+        }
+        if (lost || count <= 1) {  // one rival needs no integral
+          total += share * (lost ? 1 : count == 0 ? 0 : normal_cdf(rivals[0].lead / apart[rivals[0].of_class]));
+          continue;
+        }
+        const float sharpness = 1 / noise.widths(own), weight = share / static_cast<float>(windows * kWindow);
+        for (Index window = i * windows; window < (i + 1) * windows; ++window) {
+          const Index first = window % kWindows * kWindow;
+          std::array<Floats, kWindow / kWidth> best;
+          for (Floats& lane : best) lane = Floats{} + std::numeric_limits<float>::lowest();
+          for (Index r = 0; r < count; ++r) {
+            RFFCAST_UNROLL
+            for (Index v = 0; v < length(best); ++v) {
+              Floats score;
+              simd::load(score, draws + rivals[r].of_class * pool + first + v * kWidth);
+              score += rivals[r].lead;
+              best[v] = score > best[v] ? score : best[v];
+            }
+          }
+          alignas(64) std::array<float, kWindow> tops;
+          std::memcpy(tops.data(), best.data(), sizeof tops);
+          const float* centers = &noise.centers(first, own);
+#pragma omp simd
+          for (Index s = 0; s < kWindow; ++s) sums[s] += weight * normal_cdf(sharpness * (tops[s] - centers[s]));
+        }
       }
     }
   });
-  return total;
+  return std::accumulate(sums.begin(), sums.end(), total);
 }
 
 }  // namespace rffcast

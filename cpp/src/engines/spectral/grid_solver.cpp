@@ -1,6 +1,7 @@
 #include "engines/spectral/grid_solver.hpp"
 
 #include <iterator>
+#include <tuple>
 
 #include "base/parallel.hpp"
 
@@ -10,8 +11,10 @@ namespace {
 constexpr double kLargestRidge = 1e12;  // past it, Cholesky needs one step
 constexpr double kProbeSpacing = 0.4;   // of r: a parabola through such slices gives the check within a few percent
 constexpr double kScoreSpacing = 0.3;   // of r: a cubic through such slices gives the scores to four digits
+constexpr double kGain = 7;  // a slice divides the error by at least about this over the half-width of the range of r
+constexpr double kHoldoutShare = 0.4;   // of rtol: once the holdouts' error is below it, slices leave them out
 constexpr double kHopeless = 40;        // the shortfall of a point with no estimate
-constexpr double kLeastProgress = 0.4;  // in log error for each point: two more slices that gain less have met rounding
+constexpr double kLeastProgress = 0.2;  // in log error for each point: a slice that gains less has met rounding
 constexpr Index kSurveyed = 24;         // sizes and penalties by which slices are chosen, the grid's edges among them
 constexpr double kRootSafety = 30;      // roots are cheap here, so they leave nearly all of rtol to the interpolation
 constexpr double kFarOutside = 0.5;     // of r: a search that fails this far from the slices failed for lack of them
@@ -46,9 +49,8 @@ RidgeRange GridSolver::range(const Job& job, const DenseKernels& kernels) {
   const Constants& constants = kernels.constants;
   // Slopes in μ amplify the error of the interpolation in μ, and slopes in r do so again.
   const double error = job.rtol * (kernels.two_kernels ? 1e-6 : 1e-3);
-  const double skeleton_error = job.rtol * (kernels.two_kernels ? 1e-5 : 1e-3);
   // alpha ≤ μ ≤ alpha + tr A/2N, as d ≤ tr A/μ.
-  RidgeRange range{kLargestRidge, constants.rounding, job.rtol, RidgeAxis::order_for(error), skeleton_error};
+  RidgeRange range{kLargestRidge, constants.rounding, job.rtol, RidgeAxis::order_for(error)};
   for (const GridPoint& point : job.points) {
     range.low = std::min(range.low, point.alpha / 2);
     if (point.alpha < kLargestRidge) range.high = std::max(range.high, 4 * (point.alpha + constants.trace / point.N));
@@ -73,7 +75,7 @@ std::optional<GridSolver::Solved> GridSolver::attempt(Index index, std::optional
       root.stop == Stop::converged ? interpolant_.moments(root.state) : std::nullopt;
 
   std::optional<Solved> solved;
-  double error = kInf;
+  double error = kInf, holdout_error = kInf;
   bool spoilt = false;  // by this engine's own rounding
   if (estimate) {
     if (std::isfinite(point.N)) last = {point, root.state};
@@ -95,6 +97,14 @@ std::optional<GridSolver::Solved> GridSolver::attempt(Index index, std::optional
     spoilt = add_own_rounding(result, rtol_);
     if (job_.rtol < kNearRounding && sound(result) && result.numerical_error > job_.rtol) spoilt = true;
     if (error <= limit && !spoilt) solved = {index, root.state, estimate->moments, {result, {}, {}}};
+    if (!solved && kernels_.two_kernels && error < kInf) {
+      holdout_error = 0;
+      for (const Moments& next : estimate->next) {
+        Moments mixed = estimate->moments;
+        std::tie(mixed.test, mixed.loo) = std::tie(next.test, next.loo);
+        holdout_error = std::max(holdout_error, difference(result, evaluate(mixed), constants));
+      }
+    }
   }
   const bool in_reach = estimate || beyond || length(interpolant_.slices()) < MomentInterpolant::kFewestSlices;
   if (in_reach) {
@@ -105,6 +115,8 @@ std::optional<GridSolver::Solved> GridSolver::attempt(Index index, std::optional
   pass.unresolved.push_back(index);
   if (!in_reach || spoilt || !kernels_.two_kernels) return std::nullopt;
   ++pass.improvable;
+  pass.worst = std::max(pass.worst, error / rtol_);
+  pass.worst_holdout = std::max(pass.worst_holdout, holdout_error / rtol_);
   pass.shortfall += error < kInf ? std::min(std::log(error / rtol_), kHopeless) : kHopeless;
   return std::nullopt;
 }
@@ -138,6 +150,8 @@ GridSolver::Pass GridSolver::pass(const Indices& points, const Sink* sink) const
   for (const Pass& part : parts) {
     whole.unresolved.insert(whole.unresolved.end(), part.unresolved.begin(), part.unresolved.end());
     whole.improvable += part.improvable;
+    whole.worst = std::max(whole.worst, part.worst);
+    whole.worst_holdout = std::max(whole.worst_holdout, part.worst_holdout);
     whole.shortfall += part.shortfall;
     whole.lowest = std::min(whole.lowest, part.lowest);
     whole.highest = std::max(whole.highest, part.highest);
@@ -145,41 +159,43 @@ GridSolver::Pass GridSolver::pass(const Indices& points, const Sink* sink) const
   return whole;
 }
 
-std::vector<double> GridSolver::next_slices(const Pass& pass) const {
+std::vector<SliceOrder> GridSolver::next_slices(const Pass& pass) const {
   // Leja points: each goes where the product of the distances to the others is greatest.
   const double middle = (pass.lowest + pass.highest) / 2;
   const double half = std::max(1.05 * (pass.highest - pass.lowest), least_width(rtol_)) / 2;
   const Eigen::ArrayXd candidates = Eigen::ArrayXd::LinSpaced(201, middle - half, middle + half);
   Eigen::ArrayXd product = Eigen::ArrayXd::Ones(candidates.size());
   for (const Slice& slice : interpolant_.slices()) product *= (candidates - slice.r).abs();
-  std::vector<double> chosen(2);
-  for (double& r : chosen) {
+  std::vector<SliceOrder> orders(pass.worst * half < kGain ? 1 : 2);
+  for (Index i = 0; i < length(orders); ++i) {
     Index at = 0;
     product.maxCoeff(&at);
-    r = candidates(at);
-    product *= (candidates - r).abs();
+    product *= (candidates - candidates(at)).abs();
+    orders[i].r = candidates(at);
+    // T is a curvature, so it takes about two slices more than the holdouts, which cost more than all the rest.
+    orders[i].holdouts = pass.worst_holdout > kHoldoutShare * std::pow(kGain / half, i);
   }
-  return chosen;
+  return orders;
 }
 
-void GridSolver::add_slices(const std::vector<double>& r) {
+void GridSolver::add_slices(std::vector<SliceOrder> orders) {
   if (!maker_) maker_.emplace(kernels_, interpolant_.folds.get(), interpolant_.range);
-  std::vector<SliceOrder> orders;
-  std::vector<double> scored;
+  std::vector<double> probed = interpolant_.probed(), scored;
   for (const auto& table : interpolant_.score_tables()) scored.push_back(table->r);
-  for (const double at : r) {
-    const auto near = [&](double other) { return std::abs(other - at) < kScoreSpacing; };
-    const bool few = length(scored) < MomentInterpolant::kFewestSlices;
-    orders.push_back(
-        {at, nullptr, kernels_.samples.classes > 0 && (few || std::none_of(scored.begin(), scored.end(), near))});
-    if (orders.back().scored) scored.push_back(at);
-  }
-  for (Index i = 0; interpolant_.check && i < length(r); ++i) {
-    const bool beside_probed = i > 0 && orders[0].probes != nullptr && std::abs(r[i] - r[0]) < kProbeSpacing;
-    const bool first_pair = interpolant_.slices().empty();  // it gives the slope, however narrow the range stays
-    if (!first_pair && (beside_probed || interpolant_.distance_to_probed(r[i]) < kProbeSpacing)) continue;
+  // Whether r should join these slices: the first few do, however narrow the range stays, and then the distant ones.
+  const auto joins = [](double r, std::vector<double>& others, Index fewest, double spacing) {
+    const auto near = [&](double other) { return std::abs(other - r) < spacing; };
+    if (length(others) >= fewest && std::any_of(others.begin(), others.end(), near)) return false;
+    others.push_back(r);
+    return true;
+  };
+  for (SliceOrder& order : orders) {
+    order.scored =
+        kernels_.samples.classes > 0 && joins(order.r, scored, MomentInterpolant::kFewestSlices, kScoreSpacing);
+    order.holdouts = order.holdouts || order.scored;
+    if (!interpolant_.check || !joins(order.r, probed, 2, kProbeSpacing)) continue;
     if (!probes_) probes_.emplace(kernels_.probes(job_.folds.get()));
-    orders[i].probes = &*probes_;
+    order.probes = &*probes_;
   }
   for (Slice& slice : maker_->make(orders)) interpolant_.add(std::move(slice));
   report(1 - std::pow(0.85, length(interpolant_.slices())));
@@ -200,22 +216,26 @@ Indices GridSolver::survey(const Indices& points) const {
 }
 
 Indices GridSolver::solve(const Indices& points, double worth, const Sink& sink) {
-  if (interpolant_.slices().empty())
-    add_slices(kernels_.two_kernels ? std::vector{0.0, -least_width(rtol_)} : std::vector{0.0});
+  if (interpolant_.slices().empty()) {
+    add_slices(kernels_.two_kernels ? std::vector<SliceOrder>{{0}, {-least_width(rtol_)}}
+                                    : std::vector<SliceOrder>{{0}});
+  }
 
   // Adds slices while they help `open`, each of which stands for `weight` points. Returns the unresolved ones.
   const auto refine = [&](Indices open, double weight, const Sink* keep) {
-    for (double before = kInf;;) {
+    for (double before = kInf, added = 2;;) {
       const Pass now = pass(open, keep);
       if (keep != nullptr) open = now.unresolved;
       const bool widens = !interpolant_.surrounds(now.lowest) || !interpolant_.surrounds(now.highest);
-      const bool stalled = !widens && before - now.shortfall < kLeastProgress * real(now.improvable);
+      const bool stalled = !widens && before - now.shortfall < added * kLeastProgress * real(now.improvable);
       if (real(now.improvable) * weight <= worth || stalled ||
           length(interpolant_.slices()) + 2 > MomentInterpolant::kMostSlices) {
         return now.unresolved;
       }
       before = now.shortfall;
-      add_slices(next_slices(now));
+      const std::vector<SliceOrder> orders = next_slices(now);
+      added = real(length(orders));
+      add_slices(orders);
     }
   };
   if (const Indices sample = survey(points); kernels_.two_kernels && worth < kInf && !sample.empty()) {

@@ -1,4 +1,4 @@
-// The points of a job from a MomentInterpolant, which grows by two slices at a time until it meets rtol.
+// The points of a job from a MomentInterpolant, which grows by one or two slices at a time until it meets rtol.
 #pragma once
 
 #include <optional>
@@ -27,6 +27,7 @@ class GridSolver {
     Indices unresolved;
     Index improvable = 0;                   ///< those that more slices might resolve
     double shortfall = 0;                   ///< Σ log(error/rtol) over them
+    double worst = 0, worst_holdout = 0;    ///< error/rtol among them, and the holdouts' part of it
     double lowest = kInf, highest = -kInf;  ///< of r
   };
   struct Solved {
@@ -41,8 +42,8 @@ class GridSolver {
   /// Adds the verdicts and the error rates, and hands the solutions over.
   void deliver(std::vector<Solved>& solved, const Sink& sink) const;
   [[nodiscard]] Indices survey(const Indices& points) const;
-  void add_slices(const std::vector<double>& r);
-  [[nodiscard]] std::vector<double> next_slices(const Pass& pass) const;
+  void add_slices(std::vector<SliceOrder> orders);
+  [[nodiscard]] std::vector<SliceOrder> next_slices(const Pass& pass) const;
 
   const DenseKernels& kernels_;
   MomentInterpolant& interpolant_;

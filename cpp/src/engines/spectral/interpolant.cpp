@@ -16,6 +16,7 @@ constexpr double kSeparationGain = 32;  // of rounding, by a slope through slice
 constexpr double kTermSafety = 2;       // on the guess at the next coefficient
 // The guess is trusted a little outside the slices: this share of their range, up to this much of r.
 constexpr double kSlackShare = 0.05, kMostSlack = 0.1;
+constexpr int kHoldoutRows = kFunctions - kTest;
 
 /// The first Count functions, with their first two derivatives in r.
 template <int Count>
@@ -63,15 +64,15 @@ Moments to_moments(const Jet<kFunctions>& jet, State state, bool two_kernels) {
 template <int Count>
 struct MomentInterpolant::Series {
   Eigen::Array<double, Count, kMostSlices> coefficients;
-  Eigen::Array3d next_term{1, 0, 0};  // Π (r − r_i) and its derivatives
+  Eigen::Array<double, 3, kMostSlices + 1> terms;  // Π (r − r_i) over the slices before, and its derivatives
   Jet<Count> jet;
 };
 
 void MomentInterpolant::add(Slice slice) {
-  const Index k = length(slices_);
-  for (Index i = 0; i < k; ++i) inverse_gaps_(k, i) = 1 / (slice.r - slices_[i].r);
-  lowest_ = std::min(lowest_, slice.r);
-  highest_ = std::max(highest_, slice.r);
+  if (slice.holdouts) {
+    lowest_ = std::min(lowest_, slice.r);
+    highest_ = std::max(highest_, slice.r);
+  }
   if (slice.check) {
     const Index at = std::upper_bound(probed_r_.begin(), probed_r_.end(), slice.r) - probed_r_.begin();
     probed_r_.insert(probed_r_.begin() + at, slice.r);
@@ -81,7 +82,11 @@ void MomentInterpolant::add(Slice slice) {
     scored_.insert(std::find_if(scored_.begin(), scored_.end(), [&](const auto& table) { return table->r > slice.r; }),
                    slice.scores);
   }
-  slices_.push_back(std::move(slice));
+  const Index place = slice.holdouts ? with_holdouts_++ : length(slices_);
+  slices_.insert(slices_.begin() + place, std::move(slice));
+  for (Index k = 0; k < length(slices_); ++k) {
+    for (Index i = 0; i < k; ++i) inverse_gaps_(k, i) = 1 / (slices_[k].r - slices_[i].r);
+  }
 }
 
 template <int Count>
@@ -106,10 +111,12 @@ bool MomentInterpolant::expand(State state, Series<Count>& series) const {
   for (Index order = 1; order < k; ++order) {
     for (Index i = k - 1; i >= order; --i) c.col(i) = (c.col(i) - c.col(i - 1)) * inverse_gaps_(i, i - order);
   }
-  Eigen::Array3d& term = series.next_term;
+  if constexpr (Count == kFunctions)
+    c.template bottomRows<kHoldoutRows>().middleCols(with_holdouts_, k - with_holdouts_) = 0;
+  Eigen::Array3d term = series.terms.col(0) = Eigen::Array3d(1, 0, 0);
   for (Index i = 0; i < k; ++i) {
     series.jet.add(c.col(i), term);
-    term = (state.r - slices_[i].r) * term + Eigen::Array3d(0, term[0], 2 * term[1]);
+    term = series.terms.col(i + 1) = (state.r - slices_[i].r) * term + Eigen::Array3d(0, term[0], 2 * term[1]);
   }
   if (k == 2) {  // a line has no curvature; a typical one is good enough to choose the next slices by
     const double curvature =
@@ -131,39 +138,38 @@ std::optional<MomentInterpolant::Estimate> MomentInterpolant::moments(State stat
   if (!expand(state, series)) return std::nullopt;
   Estimate estimate;
   estimate.moments = to_moments(series.jet, state, two_kernels_);
-  const Index k = length(slices_);
-  if (k > 1) {
-    estimate.moments.separation_gain = kSeparationGain;
+  if (length(slices_) == 1) return estimate;
+  estimate.moments.separation_gain = kSeparationGain;
+  std::array<Jet<kFunctions>, 2> jets{series.jet, series.jet};
+  // Adds the guesses for these functions, which the first k slices hold.
+  const auto guess = [&](Span functions, Index k) {
     // Coefficients shrink by about π for each order, or grow once they are only rounding.
     using Values = Jet<kFunctions>::Values;
     const Values last = series.coefficients.col(k - 1);
     Values before = series.coefficients.col(k - 2).abs();
     if (k > 4) before = before.max(series.coefficients.col(k - 3).abs() / (2 * kPi));
     const Values ratio = (last.abs() / (before + 1e-300)).max(1 / kPi).min(std::max(4 / (highest_ - lowest_), 1 / kPi));
-    const Values size = kTermSafety * (last.abs() * ratio).max(before / (2 * square(kPi)));
+    Values size = kTermSafety * (last.abs() * ratio).max(before / (2 * square(kPi)));
+    size.head(functions.start) = 0;
+    size.tail(kFunctions - functions.end()) = 0;
     // The order after it counts where this one's polynomial happens to vanish.
-    const Eigen::Array3d term = series.next_term;
+    const Eigen::Array3d term = series.terms.col(k);
     const Eigen::Array3d spare = Eigen::Array3d(0, term[0], 2 * term[1]).abs() / kPi;
     const Eigen::Array3d padded = term + (term < 0).select(-spare, spare);
     // Errors of different functions can cancel in a result, so try the signs of each of the last two orders.
-    for (Index guess = 0; guess < length(estimate.next); ++guess) {
-      Jet<kFunctions> jet = series.jet;
-      jet.add((series.coefficients.col(k - 1 - guess) < 0).select(-size, size), padded);
-      estimate.next[guess] = to_moments(jet, state, two_kernels_);
+    for (Index back = 0; back < length(jets); ++back) {
+      jets[back].add((series.coefficients.col(k - 1 - back) < 0).select(-size, size), padded);
     }
-  }
+  };
+  guess({0, kTest}, length(slices_));
+  guess({kTest, kHoldoutRows}, with_holdouts_);
+  estimate.next = {to_moments(jets[0], state, two_kernels_), to_moments(jets[1], state, two_kernels_)};
   return estimate;
 }
 
 bool MomentInterpolant::surrounds(double r) const {
   const double slack = std::min(kMostSlack, kSlackShare * (highest_ - lowest_));
-  return length(slices_) >= kFewestSlices && r >= lowest_ - slack && r <= highest_ + slack;
-}
-
-double MomentInterpolant::distance_to_probed(double r) const {
-  double distance = kInf;
-  for (const double probed : probed_r_) distance = std::min(distance, std::abs(probed - r));
-  return distance;
+  return with_holdouts_ >= kFewestSlices && r >= lowest_ - slack && r <= highest_ + slack;
 }
 
 Fluctuation MomentInterpolant::fluctuation(State state, double load) const {

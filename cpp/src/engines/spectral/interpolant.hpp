@@ -37,12 +37,12 @@ class MomentInterpolant {
 
   /// From the probed slices that are nearest in r.
   [[nodiscard]] Fluctuation fluctuation(State state, double load) const;
-  [[nodiscard]] double distance_to_probed(double r) const;
+  [[nodiscard]] const std::vector<double>& probed() const { return probed_r_; }
 
   /// Of the slices that have one, rising in r.
   [[nodiscard]] const std::vector<std::shared_ptr<const ScoreTable>>& score_tables() const { return scored_; }
 
-  /// The least and the greatest r of the slices.
+  /// The least and the greatest r of the slices with holdouts.
   [[nodiscard]] double lowest() const { return lowest_; }
   [[nodiscard]] double highest() const { return highest_; }
 
@@ -57,7 +57,8 @@ class MomentInterpolant {
   bool expand(State state, Series<Count>& series) const;
 
   bool two_kernels_;
-  std::vector<Slice> slices_;
+  std::vector<Slice> slices_;  // those with holdouts first
+  Index with_holdouts_ = 0;
   std::vector<double> probed_r_;  // rising
   std::vector<FluctuationTable> probed_;
   std::vector<std::shared_ptr<const ScoreTable>> scored_;

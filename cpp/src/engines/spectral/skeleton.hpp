@@ -8,10 +8,17 @@
 
 namespace rffcast {
 
+struct Spectrum {
+  double least, greatest;  ///< bounds on the eigenvalues
+  double rounding;         ///< that a factorization adds to the entries
+};
+
 struct Skeleton {
-  /// For eigenvalues from `least` to `greatest`. A node nearer than `apart` to −least stands only for itself, as
-  /// its rounding would spoil the others.
-  Skeleton(const Column& nodes, double least, double greatest, double apart, double tolerance);
+  Skeleton() = default;
+
+  /// With a relative tolerance for each node. A node whose rounding passes the least stands only for itself, so that it
+  /// spoils no other.
+  Skeleton(const Column& nodes, const Spectrum& spectrum, const Eigen::ArrayXd& tolerances);
 
   Column shifts;  ///< some of the nodes
   Dense weights;  ///< shifts × nodes

@@ -10,11 +10,6 @@
 namespace rffcast {
 namespace {
 
-/// Shifts in groups whose solutions, one row for each shift and target, make a block of handy size.
-std::vector<Span> shift_groups(Index shifts, Index targets) {
-  return split(shifts, std::clamp<Index>(128 / targets, 1, 32));
-}
-
 RidgeAxis choose_axis(const Band& B, const RidgeRange& range, double margin, double noise) {
   const int high = RidgeAxis::level(range.high) + 1;
   int low = std::min(RidgeAxis::level(std::max(range.low, noise)), high - 1);
@@ -31,26 +26,31 @@ struct SliceMaker::Work {
   Slice slice;
   Band B;
   Column mu;
-  Skeleton skeleton;
-  ShiftedBand shifted;                      // at the skeleton's shifts
-  std::optional<ShiftedBand> at_nodes;      // for bundles only
-  Dense y, a;                               // in B's basis; `a` is stacked for the skeleton's shifts
-  Dense values;                             // kFunctions × mu
+  Spectrum spectrum;
+  Dense y;       // in B's basis
+  Dense values;  // kFunctions × mu
+
+  // Slopes amplify the errors of forms, so their skeleton is the finer one.
+  Skeleton for_forms = {}, for_means = {};
+  ShiftedBand shifted = {};   // at the shifts for forms
+  ShiftedBand at_nodes = {};  // for bundles only
+  Dense a = {};               // stacked for the shifts for means
+
   std::shared_ptr<ScoreTable> scores = {};  // null unless it is wanted
   bool compressed = false;                  // the fresh rows are in `values` already
 
   /// x Q xᵀ for each row x of X in B's basis: rows × mu.
   [[nodiscard]] Dense forms(const ConstView& X) const {
-    return blas::product(shifted.forms(X), Op::N, skeleton.weights, Op::N);
+    return blas::product(shifted.forms(X), Op::N, for_forms.weights, Op::N);
   }
 
   /// use(node, X aᵀ) for each node in turn.
   template <class Use>
   void for_each_node(const ConstView& X, const Use& use) const {
     const Dense at_shifts = blas::product(X, Op::N, a, Op::T);
-    const Eigen::Map<const Dense> flat(at_shifts.data(), X.rows() * y.rows(), shifted.count());
+    const Eigen::Map<const Dense> flat(at_shifts.data(), X.rows() * y.rows(), for_means.shifts.size());
     for (const Span nodes : split(mu.size(), RidgeAxis::kMostNodes)) {
-      const Dense xa = blas::product(flat, Op::N, skeleton.weights.middleCols(nodes.start, nodes.size), Op::N);
+      const Dense xa = blas::product(flat, Op::N, for_means.weights.middleCols(nodes.start, nodes.size), Op::N);
       for (Index s = 0; s < nodes.size; ++s)
         use(nodes.start + s, Eigen::Map<const Dense>(&xa(0, s), X.rows(), y.rows()));
     }
@@ -61,7 +61,7 @@ double SliceMaker::footprint(const Samples& samples, const Job& job) {
   constexpr double kShifts = 64, kPanels = 10, kTables = 6;  // no fewer than a wide plane takes
   const double m = real(samples.m), block = real(block_size(samples.m)), k = real(samples.targets);
   const double tested = real(samples.X_test.rows()), cases = tested + (job.folds ? real(length(job.folds->parts)) : 0);
-  return 3 * m * m + 2 * m * std::min(m, tested) +
+  return 2 * m * m + 2 * m * std::min(m, tested) +
          (TestGram::pays(tested, m) ? 5 * m * m + 6 * threads() * block * m : 0) + 2 * kShifts * (k + kBand) * m +
          (samples.classes > 0 ? kTables * ScoreTable::footprint(cases, k, kPanels) : 0) +
          threads() * (block * (3 * m + real(samples.X.cols()) + 2 * kShifts * k) + 2 * (128 + k) * m);
@@ -78,29 +78,47 @@ SliceMaker::SliceMaker(const DenseKernels& kernels, const Folds* folds, RidgeRan
     ++fresh_blocks_;
     if (kernels.two_kernels && first_case_.back() <= kernels.samples.distinct) kept_.emplace_back();
   }
+  compressible_ = TestGram::pays(real(first_case_[fresh_blocks_]), real(kernels.m));
 }
 
-SliceMaker::Work SliceMaker::reduce(double r) const {
-  const Weights weights({r, 0});
-  Dense A = allocate(kernels_.m, kernels_.m);
+SliceMaker::Work SliceMaker::reduce(const SliceOrder& order, Dense A) const {
+  const Weights weights({order.r, 0});
+  if (A.size() == 0) A = allocate(kernels_.m, kernels_.m);
   kernels_.assemble<double>(weights, A);
-  const double trace = A.trace(), rounding = kernels_.constants.rounding * weights.w.maxCoeff();
   Band B(std::move(A));
   // Leaving out a heavy row of a repeated group can shrink the least eigenvalue to the share of the others.
-  const double margin = 4 / least_share_;
+  const double margin = 4 / least_share_, rounding = kernels_.constants.rounding * weights.w.maxCoeff();
   const RidgeAxis axis = choose_axis(B, range_, margin, 100 * rounding);
-  const Column mu = axis.nodes();
-  const double least = (axis.from_zero() ? margin : -0.25) * std::pow(RidgeAxis::kRatio, axis.low());
-  Skeleton skeleton(mu, least, trace, rounding / range_.skeleton_error, range_.skeleton_error);
-  ShiftedBand shifted = B.shifted(skeleton.shifts);
-  std::optional<ShiftedBand> at_nodes;
-  if (!blocks_.empty() && blocks_.back().kind == Block::Kind::bundled) at_nodes = B.shifted(mu);
+  Spectrum spectrum{(axis.from_zero() ? margin : -0.25) * std::pow(RidgeAxis::kRatio, axis.low()), B.bound(),
+                    kBand * kEps * B.typical_entry()};
+  for (const double factor : {4, 2})
+    spectrum.least *= axis.from_zero() && B.definite(-factor * spectrum.least) ? factor : 1;
   Dense y = kernels_.y;
   B.rotate(y);
-  Dense a = shifted.solve(y, {0, shifted.count()});
-  return {{r, axis, {}, {}, {}}, std::move(B),       mu,
-          std::move(skeleton),   std::move(shifted), std::move(at_nodes),
-          std::move(y),          std::move(a),       Dense::Zero(kFunctions, mu.size())};
+  const Column mu = axis.nodes();
+  Work work{{order.r, order.holdouts, axis, {}, {}, {}}, std::move(B), mu, spectrum, std::move(y),
+            Dense::Zero(kFunctions, mu.size())};
+  if (order.scored) work.scores = std::make_shared<ScoreTable>(order.r, axis, first_case_.back(), work.y.rows());
+  return work;
+}
+
+void SliceMaker::choose_shifts(Work& work) const {
+  // Errors count against the variances and the residuals, which generalised cross-validation foretells for each μ.
+  // Slopes in r and μ amplify those of the forms, which cancel against K(x̂, x̂) or, for a row that training saw, μ.
+  constexpr double kMeanSafety = 10, kSlopeGain = 30;
+  const Constants& constants = kernels_.constants;
+  const auto function = [&](Function row) { return work.values.row(row).transpose().array(); };
+  const Eigen::ArrayXd gain2 = (constants.m / function(kTraceQ)).square();
+  const Eigen::ArrayXd residual2 = gain2 * function(kNormOfA) / (constants.total * constants.y_power);
+  const bool seen = first_case_[fresh_blocks_] < kernels_.samples.X_test.rows();
+  const Eigen::ArrayXd theta =
+      gain2 * function(kTraceQAQ) / (constants.trace + (seen ? constants.m : 0) * work.mu.array());
+  work.for_forms = {work.mu, work.spectrum,
+                    range_.rtol * theta / (kernels_.two_kernels ? square(kSlopeGain) : kSlopeGain)};
+  work.for_means = {work.mu, work.spectrum, range_.rtol * residual2.sqrt() / kMeanSafety};
+  work.shifted = work.B.shifted(work.for_forms.shifts);
+  work.a = work.B.shifted(work.for_means.shifts).solve(work.y);
+  if (!blocks_.empty() && blocks_.back().kind == Block::Kind::bundled) work.at_nodes = work.B.shifted(work.mu);
 }
 
 void SliceMaker::score_training(Work& work) const {
@@ -108,26 +126,23 @@ void SliceMaker::score_training(Work& work) const {
   const double kappa = std::max(kernels_.constants.trace / real(std::max<Index>(kernels_.m, 1)), kEps);
   const Index k = work.y.rows();
   const Dense departure = kappa * work.y - work.B.multiply(work.y);
-  Dense q(work.scores ? 2 * k * k : 0, work.mu.size());
+  const Eigen::RowVectorXd over = (work.mu.array() + kappa).inverse();
   work.values.topRows<4>() = work.B.traces(work.mu, kappa);
   work.values.row(kTraceQQ) = -work.slice.axis.derivative(work.values.row(kTraceQ));
-  parallel_for(shift_groups(work.mu.size(), k), [&](Span group) {
-    const Dense a = work.B.shifted(work.mu.segment(group.start, group.size)).solve(work.y, {0, group.size});
-    const Dense Ba = work.B.multiply(a);
-    const Column a2 = row_dots(a, a), forms = row_dots(a, Ba);
-    for (Index s = 0; s < group.size; ++s) {
+  work.values.middleRows<3>(kYQY) = work.B.sums(work.y, departure, work.mu) / real(k);
+  work.values.row(kYQY).array() *= over.array();
+  if (!work.scores) return;
+
+  Dense q = Dense::Zero(2 * k * k, work.mu.size());  // the same for each pair of targets
+  parallel_for(split(k > 1 ? work.mu.size() : 0, kBand), [&](Span nodes) {
+    const Dense a = work.B.shifted(work.mu.segment(nodes.start, nodes.size)).solve(work.y), aB = work.B.multiply(a);
+    for (Index s = 0; s < nodes.size; ++s) {
       const auto own = a.middleRows(s * k, k);
-      const double over = 1 / (work.mu(group.start + s) + kappa);
-      auto column = work.values.col(group.start + s);
-      column(kYQY) = over * row_dots(own, departure).mean();
-      column(kFormOfA) = forms.segment(s * k, k).mean();
-      column(kNormOfA) = a2.segment(s * k, k).mean();
-      if (!work.scores) continue;
-      q.col(group.start + s) << blas::product(own, Op::N, Ba.middleRows(s * k, k), Op::T).reshaped(),
-          over * blas::product(own, Op::N, departure, Op::T).reshaped();
+      q.col(nodes.start + s) << blas::product(own, Op::N, aB.middleRows(s * k, k), Op::T).reshaped(),
+          over(nodes.start + s) * blas::product(own, Op::N, departure, Op::T).reshaped();
     }
   });
-  if (work.scores) work.scores->q = work.slice.axis.coefficients(q);
+  work.scores->q = work.slice.axis.coefficients(q);
 }
 
 Dense SliceMaker::score_block(const Work& work, Index b, const BlockKernels& block_kernels) const {
@@ -137,7 +152,7 @@ Dense SliceMaker::score_block(const Work& work, Index b, const BlockKernels& blo
   Dense X = allocate(length(block.rows), kernels_.m);
   block_kernels.combine(weights, X);
   work.B.rotate(X);
-  const Dense forms = work.at_nodes && block.kind == Block::Kind::bundled ? Dense() : work.forms(X);
+  const Dense forms = block.kind == Block::Kind::bundled ? Dense() : work.forms(X);
   Column prior = Column::Zero(count_cases(block));
   if (block_kernels.diagonal.cos.size() > 0) prior += weights.w[kCos] * block_kernels.diagonal.cos;
   if (block_kernels.diagonal.sin.size() > 0) prior += weights.w[kSin] * block_kernels.diagonal.sin;
@@ -148,8 +163,8 @@ Dense SliceMaker::score_block(const Work& work, Index b, const BlockKernels& blo
   Cases cases(tabled, samples.targets);
   work.for_each_node(X, [&](Index s, const ConstView& xa) {
     Score share;
-    if (work.at_nodes && block.kind == Block::Kind::bundled) {
-      Dense whitened = work.at_nodes->whiten(X, s);
+    if (block.kind == Block::Kind::bundled) {
+      Dense whitened = work.at_nodes.whiten(X, s);
       share = score_bundles(samples, block, work.mu(s), xa, whitened, false, cases);
     } else {
       share = score(samples, block, work.mu(s), forms.col(s), xa, cases);
@@ -177,9 +192,9 @@ bool SliceMaker::score_compressed(Work& work) {
     return own;
   });
   work.B.rotate(test->yX);
-  Dense cross(1, work.shifted.count());
+  Dense cross(1, work.for_means.shifts.size());
   for (Index p = 0; p < cross.size(); ++p) cross(p) = row_dots(work.a.middleRows(p * k, k), test->yX).sum();
-  cross = blas::product(cross, Op::N, work.skeleton.weights, Op::N);
+  cross = blas::product(cross, Op::N, work.for_means.weights, Op::N);
 
   using Row = Eigen::Array<double, 1, Eigen::Dynamic>;
   const Row mu = work.mu.transpose(), a2 = work.values.row(kNormOfA), t0 = work.values.row(kTraceQ);
@@ -198,7 +213,9 @@ bool SliceMaker::score_compressed(Work& work) {
 }
 
 void SliceMaker::score_blocks(std::vector<Work>& works) {
-  const auto wants = [&](const Work& work, Index b) { return !work.compressed || b >= fresh_blocks_; };
+  const auto wants = [&](const Work& work, Index b) {
+    return work.slice.holdouts && (!work.compressed || b >= fresh_blocks_);
+  };
   std::vector<std::vector<Dense>> shares(blocks_.size(), std::vector<Dense>(works.size()));
   parallel_for(length(blocks_), [&](Index b) {
     std::optional<BlockKernels> passing;
@@ -219,23 +236,23 @@ void SliceMaker::score_blocks(std::vector<Work>& works) {
 std::vector<Slice> SliceMaker::make(const std::vector<SliceOrder>& orders) {
   // One reduction to a core is fastest; with more cores than slices they take turns.
   std::vector<std::optional<Work>> reduced(orders.size());
+  spare_.resize(std::max(spare_.size(), orders.size()));
   const Index together = threads() > length(orders) && kernels_.m >= Band::kLeastThreaded ? 1 : length(orders);
   for (const Span turn : split(length(orders), together)) {
     parallel_for(turn.size, [&](Index at) {
-      const SliceOrder& order = orders[turn.start + at];
-      Work& work = reduced[turn.start + at].emplace(reduce(order.r));
-      if (order.scored)
-        work.scores = std::make_shared<ScoreTable>(order.r, work.slice.axis, first_case_.back(), work.y.rows());
+      const Index i = turn.start + at;
+      Work& work = reduced[i].emplace(reduce(orders[i], std::move(spare_[i])));
       score_training(work);
+      if (orders[i].holdouts) choose_shifts(work);
     });
   }
+  spare_.erase(spare_.begin(), spare_.begin() + length(orders));
   std::vector<Work> works;
   for (std::optional<Work>& work : reduced) {
     if (work) works.push_back(std::move(*work));
   }
   for (Work& work : works) {
-    if (!compressible_ || work.scores || !TestGram::pays(real(first_case_[fresh_blocks_]), real(kernels_.m))) continue;
-    compressible_ = work.compressed = score_compressed(work);
+    if (compressible_ && work.slice.holdouts && !work.scores) compressible_ = work.compressed = score_compressed(work);
   }
   score_blocks(works);
 
@@ -251,7 +268,7 @@ std::vector<Slice> SliceMaker::make(const std::vector<SliceOrder>& orders) {
     slice.coefficients = slice.axis.coefficients(work.values);
     slice.scores = std::move(work.scores);
     if (orders[i].probes != nullptr) slice.check.emplace(*orders[i].probes, work.B, slice.r, slice.axis);
-    work.B = {};
+    spare_.push_back(work.B.release());
     slices.push_back(std::move(slice));
   }
   return slices;

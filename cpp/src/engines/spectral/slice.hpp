@@ -36,6 +36,7 @@ inline constexpr int kTraceFunctions = 5;
 
 struct Slice {
   double r = 0;
+  bool holdouts = true;  ///< false if their functions are left at zero
   RidgeAxis axis;
   Dense coefficients;  ///< kFunctions × nodes of the axis
   std::optional<FluctuationTable> check;
@@ -43,9 +44,10 @@ struct Slice {
 };
 
 struct SliceOrder {
-  double r;
-  const Probes* probes;  ///< null for no check
-  bool scored;           ///< with a ScoreTable
+  double r = 0;
+  bool holdouts = true;
+  bool scored = false;             ///< with a ScoreTable
+  const Probes* probes = nullptr;  ///< null for no check
 };
 
 /// The values of μ that slices must cover, as far as rounding lets them, and how closely.
@@ -53,7 +55,6 @@ struct RidgeRange {
   double low, high;
   double rtol;
   Index order;  ///< the nodes of each panel
-  double skeleton_error;
 };
 
 /// Makes slices, and keeps the test kernels between them as far as two m × m matrices hold them.
@@ -68,8 +69,9 @@ class SliceMaker {
 
  private:
   struct Work;
-  [[nodiscard]] Work reduce(double r) const;
+  [[nodiscard]] Work reduce(const SliceOrder& order, Dense A) const;
   void score_training(Work& work) const;
+  void choose_shifts(Work& work) const;
   [[nodiscard]] Dense score_block(const Work& work, Index b, const BlockKernels& block_kernels) const;
   void score_blocks(std::vector<Work>& works);
 
@@ -81,10 +83,11 @@ class SliceMaker {
   double least_share_ = 1;  // of a distinct row's weight that stays when a part of it is left out
   std::vector<Block> blocks_;
   std::vector<std::optional<BlockKernels>> kept_;
-  Indices first_case_{0};   // of each block, and the count of all
-  Index fresh_blocks_ = 0;  // they come first
+  std::vector<Dense> spare_;  // the memory of earlier reductions, as fresh pages are slow to touch
+  Indices first_case_{0};     // of each block, and the count of all
+  Index fresh_blocks_ = 0;    // they come first
   std::optional<TestGram> gram_;
-  bool compressible_ = true;  // until it has failed
+  bool compressible_;  // it pays, and has not failed yet
 };
 
 }  // namespace rffcast
