@@ -1,5 +1,6 @@
 """Fits that are large enough for single precision, against those in double precision."""
 
+import dask.array
 import numpy as np
 import pytest
 import rffcast
@@ -71,6 +72,11 @@ def test_sparse_rows():
 @pytest.mark.parametrize(("rows", "size"), [(2500, 3500), (3000, 2700)])
 def test_about_as_many_features_as_rows(rows, size):
     assert_within_a_percent(*data(rows=rows), n_components=size, alpha=0.1)
+
+
+def test_large_blocks_of_dask():
+    X, y, *test = data(rows=44_000)
+    assert_within_a_percent(dask.array.from_array(X, (22_000, -1)), y, *test)
 
 
 def test_small_fits_are_exact():

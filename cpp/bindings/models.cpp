@@ -64,9 +64,9 @@ Sums restore(const StoredSums& stored) {
 void bind_sums(py::module_& module) {
   py::class_<Sums>(module, "Sums")
       .def(py::init([](const Map& map, const Rows& X, const MatrixView& y, const std::optional<Vector>& weights,
-                       const py::object& show) {
+                       double alpha, const py::object& show) {
         const ReleasedGil no_gil;
-        return sum_rows(map.view, X, y, weights, progress_to(show));
+        return sum_rows(map.view, X, y, weights, alpha, progress_to(show));
       }))
       .def_readonly("x_mean", &Sums::x_mean)
       .def("merge", &merge, NoGil())

@@ -462,7 +462,8 @@ class Sums:
         arg1: typing.Any,
         arg2: typing.Annotated[numpy.typing.NDArray[numpy.float64], "[m, n]", "flags.c_contiguous"],
         arg3: typing.Annotated[numpy.typing.ArrayLike, numpy.float64, "[m, 1]"] | None,
-        arg4: typing.Any,
+        arg4: typing.SupportsFloat | typing.SupportsIndex,
+        arg5: typing.Any,
     ) -> None: ...
     def __setstate__(
         self,

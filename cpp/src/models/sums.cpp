@@ -40,14 +40,14 @@ std::unique_ptr<GramSolver> least_norm_solver(const Dense& G, const Column& pena
 }  // namespace
 
 Sums sum_rows(const MapView& map, const Rows& X, const MatrixView& y, const std::optional<Vector>& sample_weight,
-              const Progress& progress) {
+              double alpha, const Progress& progress) {
   const Call call(progress);
   require_columns(X, "X", map.center.size(), "the earlier rows");
   const Samples samples(X, y, Rows(), Matrix(), sample_weight, true);
   require_room(map.n_components, 1);
   const Design design(samples, map, Design::Set::training, false);
-  NormalEquations equations = primal_equations(samples, design, map.n_components, report);
   const double unit = samples.weight_unit;
+  NormalEquations equations = primal_equations(samples, design, map.n_components, report, Leeway{alpha / unit, false});
   if (unit != 1)
     for_each_column(map.n_components, [&](Index j) { equations.G.col(j).tail(map.n_components - j) *= unit; });
   return {unit * samples.total, samples.mean,           design.origin() + equations.mean,

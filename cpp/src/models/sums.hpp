@@ -15,8 +15,9 @@ struct Sums {
   Dense rhs;  ///< yᵀΦ
 };
 
+/// A large batch may take single precision, if its rounding is far below `alpha`.
 Sums sum_rows(const MapView& map, const Rows& X, const MatrixView& y, const std::optional<Vector>& sample_weight,
-              const Progress& progress);
+              double alpha, const Progress& progress);
 
 /// As if all their rows had been summed at once (Chan, Golub and LeVeque, 1979).
 Sums merge(const Sums& a, const Sums& b);

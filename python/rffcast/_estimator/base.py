@@ -114,10 +114,11 @@ class RandomFeatureModel(BaseEstimator):
 
     def _fit_blocks(self, blocks: Blocks, code: Coder) -> Solution:
         """One pass fixes the features, and a second sums the equations."""
-        alpha, _ = self._penalty()
-        rows, weights = zip(*blocks.reduce(partial(_stand_ins, code), operator.add), strict=True)
-        drawn, gamma = self._draw(np.concatenate(rows), np.concatenate(weights))
-        stream = Stream(drawn, self._WITNESSES, recentres=False)
+        alpha, solver = self._penalty()
+        rows, weights = map(np.concatenate, zip(*blocks.reduce(partial(_stand_ins, code), operator.add), strict=True))
+        drawn, gamma = self._draw(rows, weights)
+        leeway = 0 if solver == _core.Solver.exact else alpha / weights.sum() ** 0.5
+        stream = Stream(drawn, self._WITNESSES, recentres=False, leeway=leeway)
         totals = blocks.reduce(partial(_sum_block, stream, code), operator.add)
         solution = stream.add(totals).solve(alpha, self.fit_intercept)
         validate_data(self, blocks.no_rows, skip_check_array=True)

@@ -21,11 +21,14 @@ class Batch(NamedTuple):
         """Whether any row has weight."""
         return self.weights is None or bool(self.weights.any())
 
+    @property
+    def total(self) -> float:
+        return float(self.X.shape[0] if self.weights is None else self.weights.sum())
+
     def stand_ins(self) -> tuple[Floats, Floats]:
         """Two rows, and their weights, with the mean and the variance of each column of X."""
         mean, variance = _core.column_moments(self.X, self.weights)
-        total = self.X.shape[0] if self.weights is None else self.weights.sum()
-        return mean + np.outer([-1, 1], np.sqrt(variance)), np.full(2, total / 2)
+        return mean + np.outer([-1, 1], np.sqrt(variance)), np.full(2, self.total / 2)
 
 
 class Drawn(NamedTuple):
@@ -68,6 +71,7 @@ class Stream:
     drawn: Drawn
     witnesses: int  # how many rows to keep, for their left-out predictions
     recentres: bool  # at the mean of all the rows in the end, as fit does; only whole pairs of cosines allow that
+    leeway: float = 0  # alpha/√(total weight), if rounding far below alpha is allowed: that of batches adds in squares
     totals: Totals | None = None
 
     def _summed(self) -> _core.Map:
@@ -77,7 +81,7 @@ class Stream:
     def sum(self, batch: Batch, show: Any = lambda _: None) -> Totals | None:
         if not batch.counts:
             return None
-        sums = _core.Sums(self._summed(), *batch, show)
+        sums = _core.Sums(self._summed(), *batch, self.leeway * abs(batch.total) ** 0.5, show)
         return Totals(sums, Sample.of(self.witnesses, batch.X, batch.weights, batch.y) if self.witnesses else None)
 
     def add(self, totals: Totals | None) -> Self:
