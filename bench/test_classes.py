@@ -11,7 +11,7 @@ from rffcast.datasets import read_idx
 from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from timing import duration, seconds
+from timing import seconds
 
 # C, and gamma in multiples of "scale". On images the wide grid would take too long, so they get its most likely part.
 GRIDS = {"wide": ([0.3, 3, 30, 300], [1 / 16, 1 / 4, 1, 4, 16]), "narrow": ([1, 10], [1, 2])}
@@ -87,6 +87,6 @@ def test_speed_against_svc(case, data_folder, name, rows, grid):
     search = svc_search(train[0], grid)
     peer = seconds(partial(search.fit, *train)) - search.refit_time_
     ours = case.time(partial(rffcast.recommend, *train, task="classification"), once=True)
-    errors = " against ".join(f"{1 - model.score(*test):.2%}" for model in (recommended(*train), search))
-    what = f"Choosing on {rows:,} rows of {name}: speed over SVC's search ({duration(peer)}), at an error of {errors}"
-    case.target(what, peer / ours, "×", least=5)
+    error, peer_error = (1 - model.score(*test) for model in (recommended(*train), search))
+    task = f"Choose a classifier, {rows:,} rows of {name} ({error:.1%} wrong)"
+    case.versus(task, ours, f"`SVC` in a grid search ({peer_error:.1%} wrong)", peer, least=5)
