@@ -42,8 +42,16 @@ def test_frames(target):
     found = clone(model).fit(frame[columns], kept.y.to_numpy() if target == "numpy" else target(frame))
     assert_array_equal(found.feature_names_in_, columns)
     assert_allclose(found.predict(frame[columns]), model.fit(kept[columns], kept.y).predict(kept[columns]), atol=1e-9)
+    assert_allclose(found.score(frame[columns], frame.y), model.score(kept[columns], kept.y))
     with pytest.raises(ValueError, match="feature names should match"):
         found.predict(frame[columns[::-1]])
+
+
+def test_parquet_files_whose_columns_dask_would_cut_differently(tmp_path):
+    dd.from_pandas(FRAME, npartitions=12).to_parquet(tmp_path)
+    frame, columns, model = dd.read_parquet(tmp_path), list("abcd"), RFFRidge(50, random_state=0)
+    frame["found"] = clone(model).fit(frame[columns], frame.y).predict(frame[columns])
+    assert_allclose(frame.found.compute(), model.fit(FRAME[columns], FRAME.y).predict(FRAME[columns]), atol=1e-9)
 
 
 def test_a_classifier():
@@ -53,6 +61,7 @@ def test_a_classifier():
     model.fit(FRAME[columns], FRAME.label)
     assert_allclose(found.predict_proba(frame[columns]), model.predict_proba(FRAME[columns]), atol=1e-6)
     assert_array_equal(found.predict(frame[columns]), model.predict(FRAME[columns]))
+    assert found.score(frame[columns], frame.label) == model.score(FRAME[columns], FRAME.label)
 
 
 def test_messages():

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.multiclass import check_classification_targets
 
 from rffcast._calibration import calibrate, probabilities
@@ -17,7 +18,7 @@ from rffcast._inputs import arguments
 from rffcast._inputs.arguments import Features, Gamma, RandomState
 from rffcast._inputs.arrays import Floats, Matrix, as_rows, as_weights
 from rffcast._inputs.classes import Labels, class_targets, codes_among, count_labels, encode_labels, predicted_codes
-from rffcast._parts.blocks import Blocks, is_dask
+from rffcast._parts.blocks import Blocks, in_memory, is_dask
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,10 @@ class RFFRidgeClassifier(ClassifierMixin, RandomFeatureModel):
     def predict_proba(self, X: Any) -> Any:
         """rows × classes, for rows that are weighted as those of the training were."""
         return self._for_each_row(X, "_probabilities")
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the labels that it predicts. Of Dask's rows it gathers only y and the predictions."""
+        return float(accuracy_score(in_memory(y), in_memory(self.predict(X)), sample_weight=in_memory(sample_weight)))
 
     def _labels(self, X: Matrix) -> Labels:
         return self.classes_[predicted_codes(self._scores(X))]

@@ -3,12 +3,13 @@
 from typing import Any, Self
 
 from sklearn.base import MultiOutputMixin, RegressorMixin
+from sklearn.metrics import r2_score
 
 from rffcast._estimator.base import RandomFeatureModel
 from rffcast._estimator.stream import Batch
 from rffcast._estimator.validation import validated
 from rffcast._inputs.arrays import Floats, Matrix, as_matrix, as_rows, as_weights
-from rffcast._parts.blocks import Blocks, is_dask
+from rffcast._parts.blocks import Blocks, in_memory, is_dask
 
 
 def _code(X: Any, y: Any, sample_weight: Any) -> Batch:
@@ -52,6 +53,10 @@ class RFFRidge(MultiOutputMixin, RegressorMixin, RandomFeatureModel):
     def predict(self, X: Any) -> Any:
         """One value for each row, or a row of them for several targets."""
         return self._for_each_row(X, "_predictions")
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R². Of Dask's rows it gathers only y and the predictions."""
+        return float(r2_score(in_memory(y), in_memory(self.predict(X)), sample_weight=in_memory(sample_weight)))
 
     def _predictions(self, X: Matrix) -> Floats:
         return self._scores(X)[:, 0 if self.coef_.ndim == 1 else slice(None)]

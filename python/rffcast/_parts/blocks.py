@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -16,46 +16,50 @@ def is_dask(values: Any) -> bool:
     return hasattr(values, "__dask_graph__") and hasattr(values, "ndim")
 
 
+def in_memory(values: Any) -> Any:
+    return values.compute() if is_dask(values) else values
+
+
 def _is_frame(values: Any) -> bool:
     return hasattr(values, "map_partitions")
 
 
-def _lengths(values: Any) -> tuple[Any, ...]:
-    """Of the blocks; NaN where Dask does not know."""
-    return (np.nan,) * values.npartitions if _is_frame(values) else tuple(values.chunks[0])
+class _Cut(NamedTuple):
+    blocks: list[Any]
+    lengths: tuple[Any, ...]  # NaN where Dask does not know
+
+    @classmethod
+    def of(cls, values: Any) -> Self:
+        """Dask would optimise X and y apart: it would read their source twice, and merge other partitions of each."""
+        if _is_frame(values):
+            blocks = values.to_delayed(optimize_graph=False)
+            return cls(blocks, (np.nan,) * len(blocks))
+        whole_rows = values.rechunk({1: -1}) if values.ndim == 2 and values.numblocks[1] > 1 else values
+        return cls(list(whole_rows.to_delayed(optimize_graph=False).flat), whole_rows.chunks[0])
+
+    def counted(self) -> tuple[int, ...]:
+        if not np.isnan(self.lengths).any():
+            return self.lengths
+        dask = need("dask", "Dask input")
+        return tuple(dask.compute(*(dask.delayed(np.shape)(block)[0] for block in self.blocks)))
 
 
-def _delayed(values: Any) -> list[Any]:
-    if _is_frame(values):
-        return list(values.to_delayed())
-    split = values.ndim == 2 and values.numblocks[1] > 1
-    return list((values.rechunk({1: -1}) if split else values).to_delayed().flat)
-
-
-def _counted(values: Any) -> tuple[int, ...]:
-    if not np.isnan(lengths := _lengths(values)).any():
-        return lengths
-    dask = need("dask", "Dask input")
-    return tuple(dask.compute(*(dask.delayed(np.shape)(block)[0] for block in _delayed(values))))
-
-
-def _aligned(values: Any, name: str, X: Any) -> list[Any]:
+def _aligned(values: Any, name: str, X: _Cut) -> list[Any]:
     """Cut as X is."""
-    ours = _lengths(X)
     if values is None or np.isscalar(values):
-        return [values] * len(ours)
-    theirs = _lengths(values) if is_dask(values) else ()
-    if len(ours) == len(theirs) and not (np.abs(np.subtract(ours, theirs)) > 0).any():
-        return _delayed(values)
-    arrays, ours = need("dask.array", "Dask input"), _counted(X)
-    if _is_frame(values):
-        values = values.to_dask_array(lengths=True)
-    values = values.copy().compute_chunk_sizes() if np.isnan(theirs).any() else values
-    if len(values) != sum(ours):
-        raise ValueError(f"{name} has {len(values)} rows, but must have the {sum(ours)} of X")
+        return [values] * len(X.blocks)
+    arrays = need("dask.array", "Dask input")
     if is_dask(values):
-        return _delayed(values.rechunk({0: ours}))
-    return _delayed(arrays.from_array(np.asarray(values), (ours, *np.shape(values)[1:]), name=False))
+        own = _Cut.of(values)
+        if len(own.blocks) == len(X.blocks) and not (np.abs(np.subtract(own.lengths, X.lengths)) > 0).any():
+            return own.blocks
+        values = values.to_dask_array() if _is_frame(values) else values.copy()
+        values = values.compute_chunk_sizes() if np.isnan(values.shape[0]) else values
+    if len(values) != sum(lengths := X.counted()):
+        raise ValueError(f"{name} has {len(values)} rows, but must have the {sum(lengths)} of X")
+    if is_dask(values):
+        return _Cut.of(values.rechunk({0: lengths})).blocks
+    return _Cut.of(arrays.from_array(np.asarray(values), (lengths, *np.shape(values)[1:]), name=False)).blocks
 
 
 def _on_block(number: int, task: Callable[..., _Result], if_empty: _Result, X: Any, *rest: Any) -> _Result:
@@ -76,10 +80,9 @@ class Blocks:
     def __init__(self, X: Any, **others: Any) -> None:
         if X.ndim != 2:
             raise ValueError(f"X has shape {X.shape}, but must have 2 dimensions, rows by columns")
-        self._dask, self._lengths = need("dask", "Dask input"), _lengths(X)
-        self._blocks = list(
-            zip(_delayed(X), *(_aligned(value, name, X) for name, value in others.items()), strict=True)
-        )
+        self._dask, cut = need("dask", "Dask input"), _Cut.of(X)
+        columns = [cut.blocks, *(_aligned(values, name, cut) for name, values in others.items())]
+        self._blocks, self._lengths = list(zip(*columns, strict=True)), cut.lengths
         self.no_rows = X._meta if _is_frame(X) else np.empty((0, X.shape[1]))  # it has the columns
 
     def _each(self, task: Callable[..., Any], if_empty: Any = None) -> list[Any]:
