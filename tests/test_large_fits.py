@@ -63,6 +63,19 @@ def test_rows_and_columns_that_single_precision_cannot_hold(wild):
     assert_within_a_percent(X, y, X_test, y_test, alpha=0.01, gamma=0.2, approximate=False)
 
 
+@pytest.mark.parametrize("alpha", [1e-5, 1e-2])
+def test_rows_outside_the_data(alpha, random):
+    time = np.linspace(0, 1, ROWS + 3000)[:, None]
+    y = np.sin(40 * time[:, 0]) + 0.1 * random.normal(size=len(time))
+    assert_within_a_percent(time[:ROWS], y[:ROWS], time[ROWS:], y[ROWS:], alpha=alpha, gamma=300)
+
+
+def test_outliers_that_only_the_training_rows_have():
+    X, y, *test = data(p=3, noise=0.01)
+    y[:10] = 1000
+    assert_within_a_percent(X, y, *test, alpha=10)
+
+
 def test_sparse_rows():
     X, y, X_test, y_test = data(p=40)
     X, X_test = (sparse.csr_array(np.where(rows > 1, rows, 0)) for rows in (X, X_test))

@@ -43,6 +43,16 @@ Dense pass(Sweep<S>& sweep, const Column& mean, const Dense& v, const Dense* y) 
 
 Eigen::ArrayXd ratio(const Eigen::ArrayXd& a, const Eigen::ArrayXd& b) { return (b > 0).select(a / b, 0); }
 
+/// Whether noise of this variance in each feature is harmless, for rows of total weight n.
+bool quiet(double variance, double n, double penalty, const Eigen::ArrayXd& norm2, const Eigen::ArrayXd& loss, double D,
+           const Eigen::ArrayXd& df) {
+  // It enters the predictions through β. It also fits a little of the residual, which moves them on the rows, and
+  // moves β, beside its standard error, in the many directions that only the penalty holds.
+  return (variance * n * norm2 <= square(kNoiseShare) * loss).all() &&
+         variance * D / (4 * penalty) <= square(kNoiseShare) &&
+         (variance * n / penalty * D <= square(kRefinedTo) * df || loss == 0).all();
+}
+
 }  // namespace
 
 template <class S>
@@ -52,13 +62,19 @@ Refined refine(Sweep<S>& sweep, const RidgeSystem& system, double noise, Dense& 
   Dense g = -start.leftCols(D) - system.penalty * beta, direction = Dense::Zero(beta.rows(), D);
   Eigen::ArrayXd objective = start.col(D) + system.penalty * row_dots(beta, beta);
   Eigen::ArrayXd rho = Eigen::ArrayXd::Zero(beta.rows());
+  // The rough matrix exceeds the true one by at most this, from the sketch or else from rounding.
+  const double excess = std::max(square(1 + std::sqrt(real(D) / system.sums)), 1.5);
+  Eigen::ArrayXd df = Eigen::ArrayXd::Constant(beta.rows(), real(D));
   for (Index step = 0; step < kMostSteps; ++step) {
     report(1 - 0.4 * std::pow(0.75, step));
     const Eigen::ArrayXd norm2 = row_dots(beta, beta), loss = objective - system.penalty * norm2;
-    if (!(square(noise) * sweep.samples.total * norm2 <= square(kNoiseShare) * loss).all()) return Refined::too_noisy;
     const Dense z = system.rough.solve(g);
     const Eigen::ArrayXd last_rho = std::exchange(rho, row_dots(g, z).array());
-    if ((system.excess * rho <= square(kRefinedTo) * loss).all()) return Refined::converged;
+    // A sketch's own solution is off by a share df/sums of the loss.
+    if (step == 0 && system.sums < kInf) df = (system.sums * ratio(rho, loss)).max(1.0).min(real(D));
+    if (!quiet(square(noise), sweep.samples.total, system.penalty, norm2, loss, real(D), df)) return Refined::too_noisy;
+    const Eigen::ArrayXd share = (kVarianceGain * df / real(sweep.samples.distinct)).min(1.0);
+    if ((excess * rho <= square(kRefinedTo) * share * loss).all()) return Refined::converged;
 
     direction = z + ratio(rho, last_rho).matrix().asDiagonal() * direction;
     const Eigen::ArrayXd size = direction.rowwise().lpNorm<Eigen::Infinity>();

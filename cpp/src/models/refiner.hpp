@@ -14,7 +14,7 @@ struct RidgeSystem {
   const Dense& y;  ///< distinct rows × targets, of order one
   double penalty;
   const GramSolver& rough;
-  double excess;  ///< the most by which the rough matrix exceeds the true one, in any direction
+  double sums;  ///< of the sketch that `rough` and the first β come from; infinite if they come from all the rows
 };
 
 enum class Refined : std::uint8_t {
@@ -26,10 +26,14 @@ enum class Refined : std::uint8_t {
 /// Improves β (targets × D) until each target's predictions are within kRefinedTo of their root mean squared error from
 /// the exact ones. `noise` is the typical error of one of the sweep's features.
 ///
-/// With A the matrix and g the residual, the squared distance of the predictions is at most gᵀA⁻¹g, and so at most
-/// `excess` times gᵀ rough⁻¹ g, which each step computes anyway.
+/// With A the matrix and g the residual, the squared distance of the predictions is at most gᵀA⁻¹g, and so at most a
+/// small multiple of ρ = gᵀ rough⁻¹ g, which each step computes anyway.
 template <class S>
 Refined refine(Sweep<S>& sweep, const RidgeSystem& system, double noise, Dense& beta);
+
+/// On rows outside the data the error is mostly the model's own variance, a share df/n of the loss. So the distance is
+/// held against this many times that share, if that is less than all.
+inline constexpr double kVarianceGain = 4;
 
 /// Together they stay under the 1% that solver="auto" promises.
 inline constexpr double kRefinedTo = 0.006, kNoiseShare = 0.002;

@@ -13,9 +13,9 @@ namespace rffcast {
 namespace {
 
 // What one feature of one row costs, in flops of a large product of floats: in a pass, and more for each target; in
-// the sketch; and in the exact solver, apart from its Gram matrix.
-constexpr double kPass = 70, kTarget = 6, kSketch = 150, kExact = 400;
-constexpr double kFreedom = 0.7;  // the degrees of freedom over D that the count of passes expects
+// the sketch, on its way there and as part of a sum; and in the exact solver. Gram matrices come on top.
+constexpr double kPass = 45, kTarget = 6, kSketch = 150, kSum = 400, kExact = 400;
+constexpr double kFreedom = 0.5;  // the degrees of freedom over D that the count of passes expects
 constexpr double kMostSums = 8,
                  kSmallSketch = 0x1p26;   // for each feature, unless the sketch has fewer floats than this
 constexpr double kMostKept = 0x1p28;      // angles: 1 GB
@@ -42,7 +42,7 @@ Plan plan(const Samples& samples, const MapView& map, double penalty) {
   Plan best{0, static_cast<Index>(kept)};
   const double most = std::max(kMostSums * D, kSmallSketch / D);
   const auto consider = [&](Index sums, double passes) {
-    const double gram = real(sums) * D * D * (penalty >= kGramMargin * noise ? 1 : 2);
+    const double gram = real(sums) * D * (kSum + D * (penalty >= kGramMargin * noise ? 1 : 2));
     const double cost = n * (D * kSketch + product) + gram + passes * pass;
     if (cost >= least || real(sums) > most) return;
     least = cost;
@@ -51,7 +51,8 @@ Plan plan(const Samples& samples, const MapView& map, double penalty) {
   consider(samples.distinct, 1);
   for (Index sums = 2 * map.n_components; real(sums) < std::min(most, n); sums = sums / 8 * 10 + 2) {
     const double rate = std::sqrt(kFreedom * D / real(sums));  // each pass cuts the error to this share
-    consider(sums, std::log(kRefinedTo / 2) / std::log(rate));
+    consider(sums,
+             std::log(kRefinedTo / 2 * std::sqrt(std::min(kVarianceGain * kFreedom * D / n, 1.0))) / std::log(rate));
   }
   return best;
 }
@@ -98,11 +99,8 @@ std::optional<RidgePath> solve_by_sketch(const Samples& samples, const MapView& 
     path.beta = path.solver->solve(rhs.transpose().cast<double>());
   }
 
-  const double excess = std::max(square(1 + std::sqrt(D / path.sketch_sums)), 1 + 1 / kGramMargin);
-  const RidgeSystem system{path.mean, y, penalty, *path.solver, excess};
-  // Noisy features also fit some of the residual: at most noise · √(D / 4 penalty) of it.
-  const bool quiet = noise * std::sqrt(D / (4 * penalty)) <= kNoiseShare;
-  Refined result = quiet ? refine(*single, system, noise, path.beta) : Refined::too_noisy;
+  const RidgeSystem system{path.mean, y, penalty, *path.solver, path.sketch_sums};
+  Refined result = refine(*single, system, noise, path.beta);
   single.reset();
   if (result == Refined::too_noisy) {
     Sweep<double> precise(samples, map, 0);
