@@ -127,16 +127,10 @@ class RandomFeatureModel(BaseEstimator):
 
     def _continued(self) -> Stream:
         """The sums so far."""
-        for name, fixed in (
-            ("n_components", self.coef_.shape[-1]),
-            ("features", self.features_),
-            ("gamma", self.gamma_),
-        ):
-            value = getattr(self, name)
-            if not (name == "gamma" and isinstance(value, str)) and not np.array_equal(
-                np.squeeze(value), np.squeeze(fixed)
-            ):
-                raise ValueError(f"{name} is {value!r}, but partial_fit must keep the {fixed!r} of the earlier rows")
+        fixed = {"n_components": self.coef_.shape[-1], "features": self.features_}
+        for name, value in (fixed if isinstance(self.gamma, str) else fixed | {"gamma": self.gamma_}).items():
+            if not np.array_equal(np.ravel(given := getattr(self, name)), np.ravel(value)):
+                raise ValueError(f"{name} is {given!r}, but partial_fit must keep the {value!r} of the earlier rows")
         if self._stream:
             return self._stream
         if not self._fitted_to:
