@@ -34,7 +34,7 @@ def beside(scripts):
 
 
 def calls():
-    """Many short loops, many long ones, a lone tridiagonal reduction, and a singular value decomposition."""
+    """Many short loops, many long ones, a lone band reduction, and a singular value decomposition."""
     tiny, small, large = (data.problem(n, 8) for n in (64, 300, 1300))
     grid = {"N": [50, 400], "lam": [0.01, 1], "method": "spectral", "check": False}
     return [

@@ -42,7 +42,6 @@ void borrow_scipy_lapack() {
   borrow_all<float>(table, "s", blas, lapack);
   borrow_all<double>(table, "d", blas, lapack);
   borrow(table.larfg, lapack, "dlarfg");
-  borrow(table.sytrd, lapack, "dsytrd");
   borrow(table.geqrf, lapack, "dgeqrf");
   borrow(table.gesdd, lapack, "dgesdd");
   borrow(table.bdsdc, lapack, "dbdsdc");

@@ -30,7 +30,6 @@ Fortran<Routines<double>::Syrk, 2> dsyrk_;
 Fortran<Routines<double>::Triangular, 4> dtrmm_, dtrsm_;
 Fortran<Routines<double>::Potrf, 1> dpotrf_;
 Fortran<Lapack::Larfg, 0> dlarfg_;
-Fortran<Lapack::Sytrd, 1> dsytrd_;
 Fortran<Lapack::Geqrf, 0> dgeqrf_;
 Fortran<Lapack::Gesdd, 1> dgesdd_;
 Fortran<Lapack::Bdsdc, 2> dbdsdc_;
@@ -54,7 +53,6 @@ const Lapack& lapack() {
   static const Lapack table{{call<sgemv_>, call<sgemm_>, call<ssyrk_>, call<strmm_>, call<strsm_>, call<spotrf_>},
                             {call<dgemv_>, call<dgemm_>, call<dsyrk_>, call<dtrmm_>, call<dtrsm_>, call<dpotrf_>},
                             call<dlarfg_>,
-                            call<dsytrd_>,
                             call<dgeqrf_>,
                             call<dgesdd_>,
                             call<dbdsdc_>};

@@ -70,7 +70,7 @@ struct Penalties {
 enum class Method : std::uint8_t {
   automatic,  ///< the cheaper of the two for this grid
   cholesky,   ///< a few factorizations for each point
-  spectral,   ///< a few tridiagonal reductions for the whole grid
+  spectral,   ///< a few band reductions for the whole grid
 };
 
 struct ForecastOptions {

@@ -28,7 +28,7 @@ struct Errors {
 /// How a forecast was computed.
 struct Info {
   Method engine = Method::cholesky;
-  Index factorizations = 0;   ///< Cholesky factorizations and tridiagonal reductions in this call
+  Index factorizations = 0;   ///< Cholesky factorizations and band reductions in this call
   Index cholesky_points = 0;  ///< points that the Cholesky engine solved
   Index threshold = 0;        ///< the n_components at which the model starts to interpolate
   double safe_alpha = 0;      ///< from this alpha up, rounding leaves no NaN

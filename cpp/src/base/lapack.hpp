@@ -25,13 +25,11 @@ struct Routines {
 
 struct Lapack : Routines<float>, Routines<double> {
   using Larfg = void(Int, double*, double*, Int, double*);
-  using Sytrd = void(Flag, Int, double*, Int, double*, double*, double*, double*, Int, int*);
   using Geqrf = void(Int, Int, double*, Int, double*, double*, Int, int*);
   using Gesdd = void(Flag, Int, Int, double*, Int, double*, double*, Int, double*, Int, double*, Int, int*, int*);
   using Bdsdc = void(Flag, Flag, Int, double*, double*, double*, Int, double*, Int, double*, int*, double*, int*, int*);
 
   Larfg* larfg;
-  Sytrd* sytrd;
   Geqrf* geqrf;
   Gesdd* gesdd;
   Bdsdc* bdsdc;

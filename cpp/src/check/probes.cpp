@@ -10,6 +10,7 @@ namespace {
 
 // The check has to be right to a digit only, so it takes a sample of the rows and a sketch of the targets.
 constexpr Index kRows = 256, kTargets = 4;
+constexpr Index kBatch = 256;  // probes that a thread whitens at a time
 
 /// At most `most` of the positions in `rows`, evenly spread in the order of the rows' distance from the centre.
 Indices spread_out(const Samples& samples, const Rows& X, const Indices& rows, Index most) {
@@ -40,7 +41,7 @@ std::vector<Span> sample_groups(const Samples& samples, const Folds& folds) {
 }  // namespace
 
 double Probes::footprint(double rows, double columns) {
-  return 4 * (2 * kProbes + kRows) * rows + (kProbes + kRows) * columns;
+  return (3 * (2 * kProbes + kRows) + real(threads() * (2 * kBatch + kRows))) * rows + (kProbes + kRows) * columns;
 }
 
 Probes::Probes(const Samples& samples, const Folds* folds, const Kernel& kernel, const Points& points,
@@ -116,24 +117,30 @@ void Probes::leave_out(const ConstView& x, double mu, Response& response) const 
   response.R.array().colwise() *= gain.array();
 }
 
-Response Probes::respond(const ConstView& whitened, const Weights& weights, double d) const {
+Response Probes::respond(const ConstView& stack, const std::function<Dense(const ConstView&)>& whiten,
+                         const Weights& weights, double d) const {
   const Samples& samples = samples_;
   const Index count = length(rows_), targets = sketch_.cols();
-  const auto cos = whitened.topRows(kProbes), sin = whitened.middleRows(kProbes, kProbes);
-  const auto x = whitened.middleRows(2 * kProbes, count);
+  const Dense whitened = whiten(stack.bottomRows(count + targets));
+  const auto x = whitened.topRows(count);
 
   Response response;
   response.excess.resize(kProbes, 3);
-  response.excess << weights.w[kCos] * row_dots(cos, cos), weights.w[kSin] * row_dots(sin, sin),
-      weights.w.sqrt().prod() * row_dots(cos, sin);
+  Dense products(count + targets, 2 * kProbes);
+  parallel_for(share(kProbes, kBatch / 4, kBatch), [&](Span some) {
+    const Dense cos = whiten(stack.middleRows(some.start, some.size));
+    const Dense sin = whiten(stack.middleRows(kProbes + some.start, some.size));
+    response.excess.middleRows(some.start, some.size) << weights.w[kCos] * row_dots(cos, cos),
+        weights.w[kSin] * row_dots(sin, sin), weights.w.sqrt().prod() * row_dots(cos, sin);
+    blas::gemm(1, whitened, Op::N, cos, Op::T, 0, products.middleCols(some.start, some.size));
+    blas::gemm(1, whitened, Op::N, sin, Op::T, 0, products.middleCols(kProbes + some.start, some.size));
+  });
   // The probes themselves say how d divides between cos and sin.
   Pair shares = Pair::Ones();
   if (two_kernels_) shares = (importance_.transpose() * response.excess.leftCols(2)).transpose().array() + 1e-300;
   shares *= d / shares.sum();
   response.excess.leftCols(2).array().rowwise() -= shares.transpose();
   response.d = shares.maxCoeff();
-  const Dense products =
-      parallel_product(whitened.bottomRows(count + targets), Op::N, whitened.topRows(2 * kProbes), Op::T);
   response.R = products.topRows(count);
   response.u = products.bottomRows(targets);
   response.e = blas::product(x, Op::N, whitened.bottomRows(targets), Op::T);

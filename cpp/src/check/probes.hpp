@@ -37,8 +37,9 @@ class Probes {
   /// The probes, the sampled rows and the targets, as rows of length m, for an engine to whiten.
   [[nodiscard]] Dense stack(const Weights& weights) const;
 
-  /// `whitened` is stack(weights) times any W with W Wᵀ = Q, and d is d_cos + d_sin.
-  [[nodiscard]] Response respond(const ConstView& whitened, const Weights& weights, double d) const;
+  /// `whiten` multiplies some rows of `stack` by one W with W Wᵀ = Q, and d is d_cos + d_sin.
+  [[nodiscard]] Response respond(const ConstView& stack, const std::function<Dense(const ConstView&)>& whiten,
+                                 const Weights& weights, double d) const;
 
   /// At each size N for which max d_σ/N is one of the loads.
   [[nodiscard]] std::vector<Fluctuation> fluctuations(const Response& response, const std::vector<double>& loads) const;

@@ -75,15 +75,6 @@ class Updates {
 
   [[nodiscard]] bool full() const { return count_ == left_.cols(); }
 
-  void add(const ConstView& Vt, const Dense& Wt) {
-    const auto slot = [&](Dense& side, Index half) {
-      return side.middleCols<kBand>(count_ + half * kBand).bottomRows(Vt.cols());
-    };
-    slot(right_, 1) = slot(left_, 0) = Vt.topRows<kBand>().transpose();
-    slot(right_, 0) = slot(left_, 1) = Wt.topRows<kBand>().transpose();
-    count_ += 2 * kBand;
-  }
-
   /// Updates the first columns of a square that ends the matrix, on and below the diagonal at least.
   void apply(View columns) const {
     constexpr Index kWide = 192, kNarrow = 48;  // narrow products are slower, but waste less above the diagonal
@@ -109,8 +100,9 @@ class Updates {
 
   void forget() { count_ = 0; }
 
-  /// Vt (A − L Rᵀ), from the lower triangle of A.
-  [[nodiscard]] Dense product(const ConstView& Vt, const ConstView& A) const {
+  /// Holds back what I − V C Vᵀ does on both sides of A − L Rᵀ, from the lower triangle of A.
+  /// With Y = (A − L Rᵀ) V C, that is W = Y − V (Cᵀ Vᵀ Y)/2.
+  void add(const ConstView& Vt, const ConstView& C, const ConstView& A) {
     const Index n = A.rows(), count = std::clamp<Index>(n * n / 2 / kLeastShare, 1, threads());
     const auto edge = [&](Index part) {  // of columns that hold equal shares of the triangle
       return std::min(n, padded(std::lround(real(n) * (1 - std::sqrt(1 - real(part) / real(count))))));
@@ -125,14 +117,25 @@ class Updates {
                  weights.middleCols(part * count_, count_));
     });
     for (Index part = 1; part < count; ++part) weights.leftCols(count_) += weights.middleCols(part * count_, count_);
-    parallel_for(shares(n), [&](Span rows) {
+
+    const std::vector<Span> spans = shares(n);
+    const auto slot = [&](Dense& side, Index half, Span rows) {
+      return side.middleCols<kBand>(count_ + half * kBand).bottomRows(n).middleRows(rows.start, rows.size);
+    };
+    Dense middle = sum_over(spans, [&](Span rows) {
       auto sum = parts.middleCols(rows.start, rows.size);
       for (Index part = 1; part < count; ++part) sum += parts.middleCols(part * n + rows.start, rows.size);
-      if (count_ > 0)
-        blas::gemm(-1, weights.leftCols(count_), Op::N, R.middleRows(rows.start, rows.size), Op::T, 1, sum);
+      blas::gemm(-1, weights.leftCols(count_), Op::N, R.middleRows(rows.start, rows.size), Op::T, 1, sum);
+      blas::gemm(1, sum, Op::T, C, Op::N, 0, slot(left_, 1, rows));
+      return blas::product(Vt.middleCols(rows.start, rows.size), Op::N, slot(left_, 1, rows), Op::N);
     });
-    parts.conservativeResize(Eigen::NoChange, n);
-    return parts;
+    middle = blas::product(C, Op::T, middle, Op::N);
+    parallel_for(spans, [&](Span rows) {
+      slot(right_, 1, rows) = slot(left_, 0, rows) = Vt.topRows<kBand>().middleCols(rows.start, rows.size).transpose();
+      blas::gemm(-0.5, slot(left_, 0, rows), Op::N, middle, Op::N, 1, slot(left_, 1, rows));
+      slot(right_, 0, rows) = slot(left_, 1, rows);
+    });
+    count_ += 2 * kBand;
   }
 
  private:
@@ -175,11 +178,7 @@ BandForm::BandForm(Dense A) : band(Dense::Zero(kBand + 1, A.rows())), A_(std::mo
     add_panel();
     const auto V = Vt(j / kBand);
     const auto rest = A_.bottomRightCorner(V.cols(), V.cols());
-    // With Y = A V C, the rest becomes A − V Wᵀ − W Vᵀ, where W = Y − V (Cᵀ Vᵀ Y)/2.
-    Dense Wt = blas::product(C_.back(), Op::T, updates.product(V, rest), Op::N);
-    const Square middle = Square(blas::product(Wt, Op::N, V, Op::T)) * C_.back();
-    blas::gemm(-0.5, middle, Op::N, V, Op::N, 1, Wt);
-    updates.add(V, Wt);
+    updates.add(V, C_.back(), rest);
     if (!updates.full()) continue;
     updates.apply(rest);
     updates.forget();

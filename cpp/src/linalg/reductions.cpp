@@ -1,11 +1,7 @@
 #include "linalg/reductions.hpp"
 
-#include <array>
-#include <cmath>
-#include <cstring>
 #include <utility>
 
-#include "base/simd.hpp"
 #include "linalg/blocked.hpp"
 
 namespace rffcast {
@@ -13,58 +9,6 @@ namespace {
 
 constexpr Index kPanel = 32;          // columns; a wider panel makes products faster, but leaves more to one thread
 constexpr Index kLeastShare = 30000;  // entries of a matrix; reading fewer is quicker than handing them to a thread
-constexpr Index kLapackOrder = 352;   // a triangle of no more than about two shares is left to LAPACK
-
-/// Four columns of the lower triangle of the symmetric A, from column j on, add their part of A x to y. Each entry is
-/// read once for both its places, as the time goes to reading.
-RFFCAST_INLINE inline void add_four_columns(const double* A, Index stride, Index n, Index j, const double* x,
-                                            double* y) {
-  constexpr Index kLanes = 4;
-  using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
-  const Index body = std::min(n, j + 4 + (n - j) % kLanes);  // whole vectors fit from this row on
-  for (Index c = j; c < std::min(j + 4, n); ++c) {
-    double sum = A[c * stride + c] * x[c];
-    for (Index i = c + 1; i < body; ++i) {
-      y[i] += A[c * stride + i] * x[c];
-      sum += A[c * stride + i] * x[i];
-    }
-    y[c] += sum;
-  }
-  if (body == n) return;
-  const std::array<double, 4> factors{x[j], x[j + 1], x[j + 2], x[j + 3]};
-  std::array<Lanes, 4> sums{};
-  for (Index i = body; i < n; i += kLanes) {
-    Lanes a, xs, ys;
-    std::memcpy(&xs, x + i, sizeof xs);
-    std::memcpy(&ys, y + i, sizeof ys);
-    for (Index c = 0; c < 4; ++c) {
-      std::memcpy(&a, A + (j + c) * stride + i, sizeof a);
-      sums[c] += a * xs;
-      ys += a * factors[c];
-    }
-    std::memcpy(y + i, &ys, sizeof ys);
-  }
-  for (Index c = 0; c < 4; ++c) y[j + c] += (sums[c][0] + sums[c][1]) + (sums[c][2] + sums[c][3]);
-}
-
-/// A x, from the lower triangle of the symmetric A.
-Column symmetric_times(const ConstView& A, const Column& x) {
-  const Index n = A.rows(), count = std::clamp<Index>(n * n / 2 / kLeastShare, 1, threads());
-  const auto edge = [&](Index part) {  // strips of equal area, which start at multiples of four
-    return part == count ? n : static_cast<Index>(real(n) * (1 - std::sqrt(1 - real(part) / real(count)))) / 4 * 4;
-  };
-  Dense parts(n, count);
-  parallel_for(count, [&](Index part) {
-    parts.col(part).setZero();
-    const Index first = edge(part), end = edge(part + 1);
-    simd::run([&]() RFFCAST_INLINE {
-      for (Index j = first; j < end; j += 4)
-        add_four_columns(A.data(), A.outerStride(), n, j, x.data(), &parts(0, part));
-    });
-  });
-  for (Index part = 1; part < count; ++part) parts.col(0) += parts.col(part);
-  return parts.col(0);
-}
 
 /// op(A) x. A thread gets the same columns either way, so that they stay in its cache.
 Column times(const ConstView& A, Op op, const Column& x) {
@@ -101,13 +45,12 @@ class Updates {
     return subtract(op, weights, std::move(stale));
   }
 
-  /// Updates the last rows and columns of the matrix, or their lower triangle, and forgets the updates.
-  void apply(View rest, bool lower) {
+  /// Updates the last rows and columns of the matrix, and forgets the updates.
+  void apply(View rest) {
     const auto L = left_.bottomLeftCorner(rest.rows(), count_), R = right_.bottomLeftCorner(rest.cols(), count_);
-    parallel_for(split(rest.cols(), lower ? 48 : 192), [&](Span strip) {  // narrow ones waste less above the diagonal
-      const Index height = rest.rows() - (lower ? strip.start : 0);
-      blas::gemm(-1, L.bottomRows(height), Op::N, R.middleRows(strip.start, strip.size), Op::T, 1,
-                 rest.middleCols(strip.start, strip.size).bottomRows(height));
+    parallel_for(split(rest.cols(), 192), [&](Span strip) {
+      blas::gemm(-1, L, Op::N, R.middleRows(strip.start, strip.size), Op::T, 1,
+                 rest.middleCols(strip.start, strip.size));
     });
     count_ = 0;
   }
@@ -134,34 +77,6 @@ Column reflector(Column x, double& tau, double& head) {
 
 }  // namespace
 
-TridiagonalForm::TridiagonalForm(Dense A) : diagonal(A.rows()), below(Column::Zero(A.rows())) {
-  const Index n = A.rows();
-  if (n == 0) return;
-  Column tau(n);
-  Updates updates(A);
-  Index j = 0;
-  while (threads() > 1 && n - j > kLapackOrder) {
-    for (const Index end = j + kPanel; j < end; ++j) {
-      const Index rest = n - j - 1;
-      const Column column = updates.column(Op::N, j, A.col(j).tail(rest + 1));
-      const Column v = reflector(column.tail(rest), tau(j), below(j + 1));
-      diagonal(j) = column(0);
-      A.col(j).tail(rest) = v;
-      Column w = tau(j) * updates.product(Op::N, v, symmetric_times(A.bottomRightCorner(rest, rest), v));
-      w -= tau(j) / 2 * w.dot(v) * v;
-      updates.add(v, w);
-      updates.add(w, v);
-    }
-    updates.apply(A.bottomRightCorner(n - j, n - j), true);
-  }
-  const int order = blas::narrow(n - j), lda = blas::leading(A);
-  blas::with_workspace([&](double* work, const int* size, int* info) {
-    blas::call(lapack().sytrd, "L", &order, &A(j, j), &lda, &diagonal(j), below.data() + j + 1, &tau(j), work, size,
-               info);
-  });
-  Q = Reflectors(std::move(A), tau.head(n - 1), 1);
-}
-
 BidiagonalForm::BidiagonalForm(Dense A) : diagonal(A.cols()), above(A.cols() - 1) {
   const Index m = A.rows(), n = A.cols();
   Column tau_left(n), tau_right(n - 1);
@@ -178,7 +93,7 @@ BidiagonalForm::BidiagonalForm(Dense A) : diagonal(A.cols()), above(A.cols() - 1
       right.col(j).tail(rest) = v;
       updates.add(tau_right(j) * updates.product(Op::N, v, times(A.bottomRightCorner(m - j - 1, rest), Op::N, v)), v);
     }
-    updates.apply(A.bottomRightCorner(m - panel.end(), n - panel.end()), false);
+    updates.apply(A.bottomRightCorner(m - panel.end(), n - panel.end()));
   }
   Q = Reflectors(std::move(A), tau_left, 0);
   P = Reflectors(std::move(right), tau_right, 1);

@@ -8,15 +8,6 @@
 
 namespace rffcast {
 
-/// A = Q T Qᵀ with T tridiagonal, from the lower triangle of A.
-struct TridiagonalForm {
-  TridiagonalForm() = default;
-  explicit TridiagonalForm(Dense A);
-
-  Column diagonal, below;  ///< below(j) is T(j, j − 1), and below(0) is zero
-  Reflectors Q;
-};
-
 /// A = Q [B; 0] Pᵀ with B upper bidiagonal, for A with no fewer rows than columns.
 struct BidiagonalForm {
   explicit BidiagonalForm(Dense A);

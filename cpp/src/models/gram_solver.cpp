@@ -72,19 +72,19 @@ std::unique_ptr<GramSolver> factored(Dense G, const Column& penalties) {
 
 class ReductionSolver final : public GramSolver {
  public:
-  ReductionSolver(Tridiagonal T, const Column& penalties, Index order, Index leverages)
-      : T_(std::move(T)), shifted_(T_.shifted(penalties)) {
+  ReductionSolver(Band B, const Column& penalties, Index order, Index leverages)
+      : B_(std::move(B)), shifted_(B_.shifted(penalties)) {
     if (leverages < kRowsPerRotation * order || !is_large(leverages, order) || penalties.minCoeff() < kLeastPenalty)
       return;
     Dense U = Dense::Identity(order, order);
-    T_.rotate(U);
+    B_.rotate(U);
     single_U_ = parallel_cast<float>(U);
   }
 
   [[nodiscard]] Dense solve(Dense rhs) const override {
-    T_.rotate(rhs);
-    Dense solutions = shifted_.solve(rhs, {0, shifted_.count()});
-    T_.rotate_back(solutions);
+    B_.rotate(rhs);
+    Dense solutions = shifted_.solve(rhs);
+    B_.rotate_back(solutions);
     return solutions;
   }
 
@@ -101,7 +101,7 @@ class ReductionSolver final : public GramSolver {
   }
 
   void whiten(Dense rows, const Use& use) const override {
-    T_.rotate(rows);
+    B_.rotate(rows);
     for (Index l = 0; l < shifted_.count(); ++l) use(l, shifted_.whiten(rows, l));
   }
 
@@ -112,12 +112,12 @@ class ReductionSolver final : public GramSolver {
   static constexpr Index kRowsPerRotation = 4;  // for each column of U; they pay for forming it
 
   [[nodiscard]] Dense precise_forms(Dense rows) const {
-    T_.rotate(rows);
+    B_.rotate(rows);
     return shifted_.forms(rows);
   }
 
-  Tridiagonal T_;
-  ShiftedTridiagonal shifted_;
+  Band B_;
+  ShiftedBand shifted_;
   DenseOf<float> single_U_;
 };
 
@@ -154,8 +154,8 @@ std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties, bo
   return (single ? factored<float> : factored<double>)(std::move(G), penalties);
 }
 
-std::unique_ptr<GramSolver> reduction_solver(Tridiagonal T, const Column& penalties, Index order, Index leverages) {
-  return std::make_unique<ReductionSolver>(std::move(T), penalties, order, leverages);
+std::unique_ptr<GramSolver> reduction_solver(Band B, const Column& penalties, Index order, Index leverages) {
+  return std::make_unique<ReductionSolver>(std::move(B), penalties, order, leverages);
 }
 
 std::unique_ptr<GramSolver> eigen_solver(Dense axes, const Column& values, const Column& penalties, double least) {

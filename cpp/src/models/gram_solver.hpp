@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "linalg/tridiagonal.hpp"
+#include "linalg/band.hpp"
 
 namespace rffcast {
 
@@ -27,7 +27,7 @@ class GramSolver {
 std::unique_ptr<GramSolver> cholesky_solver(Dense G, const Column& penalties, bool single);
 
 /// One reduction for all penalties. `leverages` is how many rows will ask for their forms.
-std::unique_ptr<GramSolver> reduction_solver(Tridiagonal T, const Column& penalties, Index order, Index leverages);
+std::unique_ptr<GramSolver> reduction_solver(Band B, const Column& penalties, Index order, Index leverages);
 
 /// For G = axes diag(values) axesᵀ, with no eigenvalue of G + penalty taken below `least`.
 std::unique_ptr<GramSolver> eigen_solver(Dense axes, const Column& values, const Column& penalties, double least);

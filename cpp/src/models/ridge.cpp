@@ -20,8 +20,8 @@ std::unique_ptr<GramSolver> choose_solver(Dense G, bool single, const Column& pe
   const double least = penalties.minCoeff();
   if (few(penalties.size(), forms > 0) && least >= trusted) return cholesky_solver(std::move(G), penalties, single);
   const Index order = G.rows();
-  Tridiagonal T(std::move(G));
-  return T.definite(least - trusted) ? reduction_solver(std::move(T), penalties, order, forms) : nullptr;
+  Band B(std::move(G));
+  return B.definite(least - trusted) ? reduction_solver(std::move(B), penalties, order, forms) : nullptr;
 }
 
 Column penalties_of(const Column& alphas, Index D) { return (alphas * (real(D) / 2)).cwiseMin(kLargestPenalty); }

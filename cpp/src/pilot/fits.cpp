@@ -22,14 +22,14 @@ Column ladder(double total, double from, double to, double per_decade) {
 }
 
 /// In the units of the samples.
-RidgeTrace measure(const Samples& samples, const NormalEquations& equations, const Tridiagonal& T) {
+RidgeTrace measure(const Samples& samples, const NormalEquations& equations, const Band& B) {
   RidgeTrace trace{
       0, real(equations.D), ladder(samples.total, kLargestDecade + 2, kLeastDecade, kTracedPerDecade), {}, {}};
   const Column penalties = penalties_of(trace.alpha, equations.D);
-  trace.df = penalties.unaryExpr([&](double penalty) { return T.degrees_of_freedom(penalty); });
+  trace.df = B.degrees_of_freedom(penalties);
   Dense rhs = equations.rhs;
-  T.rotate(rhs);
-  const Eigen::ArrayXd forms = T.shifted(penalties).forms(rhs).colwise().mean().transpose();
+  B.rotate(rhs);
+  const Eigen::ArrayXd forms = B.shifted(penalties).forms(rhs).colwise().mean().transpose();
   const double power = samples.total * samples.y_power;
   trace.objective =
       equations.dual ? (samples.total * samples.spread + penalties.array() * forms).eval() : power - forms;
@@ -89,11 +89,11 @@ class Fitter {
   /// The errors at each alpha and, if there are test rows, those of each.
   FreshErrors fit(Index first, Index D, RowLosses& by_row) {
     NormalEquations equations = block(first, D);
-    Tridiagonal T(std::move(equations.G));
-    if (D == whole_.D) trace = measure(samples_, equations, T);
+    Band B(std::move(equations.G));
+    if (D == whole_.D) trace = measure(samples_, equations, B);
     const Design design = design_.from(first);
     const Column penalties = penalties_of(alphas, D);
-    const RidgePath path = solve_with(reduction_solver(std::move(T), penalties, equations.rhs.cols(),
+    const RidgePath path = solve_with(reduction_solver(std::move(B), penalties, equations.rhs.cols(),
                                                        rows_.folds() != nullptr ? samples_.distinct : 0),
                                       samples_, design, equations, penalties);
     return rows_.folds() != nullptr ? training_errors(samples_, design, path, rows_.folds()).loo

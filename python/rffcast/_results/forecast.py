@@ -22,7 +22,7 @@ class Info:
     """How a forecast was computed."""
 
     engine: Literal["cholesky", "spectral"]
-    factorizations: int  # Cholesky factorizations and tridiagonal reductions in this call
+    factorizations: int  # Cholesky factorizations and band reductions in this call
     cholesky_points: int  # points that the Cholesky engine solved
     threshold: int  # the n_components at which the model starts to interpolate
     unconverged: int = 0  # points that are NaN because the fixed point was not found, and not from rounding

@@ -156,9 +156,12 @@ RowMoments PointSolver::row_moments(const Block& block, const Dense& a) const {
 void PointSolver::whiten_rows(Dense& X) const { whiten(X, precise().L()); }
 
 Fluctuation PointSolver::fluctuation(const Probes& probes, const Outcome& outcome) const {
-  Dense stack = probes.stack(weights());
-  whiten_rows(stack);
-  return probes.fluctuations(probes.respond(stack, weights(), precise().traces.d.sum()), {outcome.load})[0];
+  const auto whitened = [&](Dense rows) {
+    whiten_rows(rows);
+    return rows;
+  };
+  return probes.fluctuations(probes.respond(probes.stack(weights()), whitened, weights(), precise().traces.d.sum()),
+                             {outcome.load})[0];
 }
 
 double PointSolver::error_rate(const ErrorRate& rate, GridPoint point) const {

@@ -1,4 +1,4 @@
-// A few tridiagonal reductions for a whole grid. It keeps their tables for later calls.
+// A few band reductions for a whole grid. It keeps their tables for later calls.
 #pragma once
 
 #include <memory>

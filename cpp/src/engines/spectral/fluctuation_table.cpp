@@ -42,14 +42,12 @@ FluctuationTable::FluctuationTable(const Probes& probes, const Band& B, double r
   B.rotate(stack);
   const ShiftedBand shifted = B.shifted(ridges);
   const Column d = B.degrees_of_freedom(ridges);
-  for (const Span pair : split(ridges.size(), 2)) {  // two at a time, as each holds a copy of the stack
-    parallel_for(pair.size, [&](Index which) {
-      const Index k = pair.start + which;
-      const Response response = probes.respond(shifted.whiten(stack, k), Weights({r, ridges(k)}), d(k));
-      const std::vector<Fluctuation> found = probes.fluctuations(response, {kLoads.begin(), kLoads.end()});
-      std::transform(found.begin(), found.end(), values_[k].begin(), to_smooth);
-    });
-  }
+  parallel_for(ridges.size(), [&](Index k) {
+    const auto whiten = [&](const ConstView& rows) { return shifted.whiten(rows, k); };
+    const Response response = probes.respond(stack, whiten, Weights({r, ridges(k)}), d(k));
+    const std::vector<Fluctuation> found = probes.fluctuations(response, {kLoads.begin(), kLoads.end()});
+    std::transform(found.begin(), found.end(), values_[k].begin(), to_smooth);
+  });
 }
 
 SmoothFluctuation FluctuationTable::at(double mu, double load) const {

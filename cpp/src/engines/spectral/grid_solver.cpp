@@ -136,7 +136,7 @@ void GridSolver::deliver(std::vector<Solved>& solved, const Sink& sink) const {
 }
 
 GridSolver::Pass GridSolver::pass(const Indices& points, const Sink* sink) const {
-  const std::vector<Span> spans = split(length(points), 128);
+  const std::vector<Span> spans = share(length(points), 16, 128);
   std::vector<Pass> parts(spans.size());
   parallel_for(length(spans), [&](Index s) {
     std::optional<Neighbour> last;
