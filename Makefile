@@ -26,6 +26,7 @@ bench: $(VENV)/.test native
 accuracy: $(VENV)/.test
 	$(AS_USERS) $(VENV)/bin/python bench/accuracy.py $(DATA)
 	$(AS_USERS) $(VENV)/bin/python bench/reach.py $(DATA)
+	$(AS_USERS) $(VENV)/bin/python bench/error_rates.py $(DATA)
 	$(AS_USERS) $(VENV)/bin/python bench/activations.py $(DATA)
 
 # Prints the weights by which the engines' costs are compared.

@@ -33,7 +33,7 @@ def unit_times(m, p, tested, targets, rtol, features):
 def main():
     warnings.simplefilter("ignore", rffcast.AccuracyWarning)
     G = {m: gemm(m) for m in (256, 512, 1024)}
-    cases = list(itertools.product(G, (8, 784), (0, 0.25, 1, 3), (1, 10), (1e-3, 1e-6)))
+    cases = list(itertools.product(G, (8, 784), (0, 0.25, 1, 2), (1, 10), (1e-3, 1e-6)))
     design = np.array([terms(*case) for case in cases])
     for kernels, features in {"TwoKernels": "cos_sin", "OneKernel": "random_phase"}.items():
         time.sleep(0.2)  # lets the threads of the products above go to sleep

@@ -1,7 +1,9 @@
 """Whole grids of forecasts, from raw arrays. A missed target fails its case."""
 
 import data
+import error_rates
 import numpy as np
+import pandas as pd
 import pytest
 import rffcast
 from peers import pipeline
@@ -47,6 +49,21 @@ def test_error_rates(case):
         case.target(f"A plane with the error rates of {classes} classes", seconds(run, 3) / plain, "×", most=most)
 
 
+def test_error_rates_on_real_data(case, data_folder):
+    """One problem from each data set; error_rates.py is the whole study."""
+    frames = []
+    case.time(
+        lambda: frames.extend(
+            frame for seed in range(1000, 1004) for frame in error_rates.one_problem(data_folder, seed, 40)
+        ),
+        once=True,
+    )
+    points = pd.concat(frames).query("reliable")
+    off = 100 * (points.forecast / points.real - 1).abs()
+    case.target("Reliable error rates against real classifiers, median", off.median(), "%", most=2)
+    case.target("The worst", off.max(), "%", most=8)
+
+
 @pytest.mark.parametrize(("what", "n_test", "targets"), [("100,000 test rows", 100_000, 1), ("100 targets", 1000, 100)])
 def test_against_real_fits(case, what, n_test, targets):
     X, y = data.gaussian(1000 + n_test, 20, targets)
@@ -56,4 +73,4 @@ def test_against_real_fits(case, what, n_test, targets):
         lambda: rffcast.Problem(*arrays, fit_intercept=True).forecast(n_components=sizes, alpha=alphas, check=False)
     )
     peer = seconds(lambda: [pipeline(size, RidgeCV(alphas)).fit(*arrays[:2]).predict(arrays[2]) for size in sizes], 3)
-    case.target(f"8 × 25 forecasts with {what}: speed over `RidgeCV`", peer / ours, "×", least=3)
+    case.versus(f"Errors of 8 sizes × 25 penalties, {what}", ours, "`RBFSampler` + `RidgeCV`", peer, least=3)

@@ -5,7 +5,7 @@ import pytest
 import rffcast
 from numpy.testing import assert_allclose
 from problems import ENGINES, labelled
-from rffcast import reference
+from rffcast import datasets, reference
 from sklearn.kernel_ridge import KernelRidge
 
 RATES = ["test_error_rate", "loo_error_rate"]
@@ -63,6 +63,25 @@ def test_the_full_kernel_has_the_rates_of_refitted_classifiers(method, classes, 
     f = problem.forecast(N=np.inf, alpha=0.05, loo=True, method=method)
     assert f.test_error_rate == pytest.approx(np.mean(predict(groups >= 0, X_test) != y_test), abs=1e-6)
     assert f.loo_error_rate == pytest.approx(np.average(left_out != y, weights=weights), abs=1e-6)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_reliable_rates_are_those_of_real_classifiers_on_both_sides_of_the_peak(classes):
+    X, y, X_test, y_test = datasets.fashion(200, 600)
+    # The garments are told apart too well for a rate to be measured, so a class is the brighter of two pixels.
+    y, y_test = (
+        (rows[:, 15 * 28 + 9] > rows[:, 15 * 28 + 18]) + (classes - 2) * (signs > 0)
+        for rows, signs in [(X, y), (X_test, y_test)]
+    )
+    problem = classification(X, y, X_test, y_test, fit_intercept=True)
+    grid = {"n_components": [40, 100, 150, 270, 400, 800], "alpha": [1e-4, 0.1], "loo": True}
+    f, real = problem.forecast(**grid), problem.simulate(**grid, trials=150)
+    assert f.reliable[:3].any()
+    assert f.reliable[3:].any()
+    for name in RATES:
+        off = np.abs(getattr(f, name) / getattr(real, name) - 1)[f.reliable]
+        assert off.max() < 0.08
+        assert np.median(off) < 0.02
 
 
 @pytest.mark.parametrize("method", ENGINES)

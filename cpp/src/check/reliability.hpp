@@ -36,7 +36,12 @@ inline Verdict judge(const Fluctuation& fluctuation, const Outcome& outcome, Gri
   // Near the threshold the error of one model has heavy tails, which m det Ω⁻¹ measures. It also measures
   // how far the fixed point moves for each row that is left out.
   const double margin = constants.m * outcome.det_omega_inv / (tested ? 1 : folds->sizes.typical);
-  const double doubt = verdict.drift + kDispersionWeight * verdict.dispersion + kPeakWeight / margin;
+  double doubt = verdict.drift + kDispersionWeight * verdict.dispersion + kPeakWeight / margin;
+  // A small error rate is a Gaussian tail, whose relative change is that of the variance times about its logarithm.
+  constexpr double kLeastRate = 1e-3, kLogsPerGain = 1.6;
+  if (const double rate = tested ? outcome.test_error_rate : outcome.loo_error_rate; !std::isnan(rate)) {
+    doubt *= std::max(1.0, -std::log(std::max(rate, kLeastRate)) / kLogsPerGain);
+  }
   verdict.reliable = verdict.drift <= kLargestDrift && doubt <= (tested ? kLargestTestDoubt : kLargestLooDoubt);
   return verdict;
 }

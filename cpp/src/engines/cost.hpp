@@ -17,10 +17,11 @@ struct CostTerms {
   double overhead;  ///< everything below third order
 };
 
-inline double weigh(const CostTerms& weights, const Samples& samples, const Job& job) {
+/// `test_rows` are those that the unit works on.
+inline double weigh(const CostTerms& weights, const Samples& samples, Index test_rows, const Job& job) {
   constexpr double kExponential = 200;  // a kernel entry costs as much as this many more columns
   constexpr double kSmallOrder = 300;   // below it, products no longer run at full speed
-  const double m = std::max(real(samples.m), 1.0), tested = real(samples.X_test.rows()) / m;
+  const double m = std::max(real(samples.m), 1.0), tested = real(test_rows) / m;
   const double rows = tested + (job.folds ? 1 : 0);
   return weights.fixed - weights.digits * std::log10(job.rtol) +
          rows * (weights.rows + weights.targets * real(samples.targets - 1) / m) +

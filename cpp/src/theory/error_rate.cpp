@@ -14,6 +14,7 @@ constexpr Index kWindow = 32, kWindows = 64;
 constexpr Index kLeastWindows = 1024;  // over all cases
 constexpr float kFar = 4;              // standard deviations, beyond which a class never wins or always does
 constexpr double kLeastNoise = 1e-6;   // of the mean variance, in any direction, so that the covariance has a factor
+constexpr int kMostDecades = 8;        // by which that may rise
 constexpr float kTiny = 1e-36F;
 
 /// Φ(t) to 1e-6, by formula 7.1.28 of Abramowitz and Stegun.
@@ -103,8 +104,8 @@ ErrorRate::Noise ErrorRate::noise(const KernelPair<Dense>& q, const Moments& mom
   C.colwise() -= C.rowwise().mean().eval();
   C.array() += 1 / real(k);
   Dense L;
-  for (double least = kLeastNoise; least < kInf; least *= 10) {  // an interpolated q is not quite definite
-    L = C + least * Dense::Identity(k, k);
+  for (int decade = 0; decade <= kMostDecades; ++decade) {  // an interpolated q is not quite definite
+    L = C + kLeastNoise * std::pow(10, decade) * Dense::Identity(k, k);
     if (cholesky(L)) break;
   }
   L.triangularView<Eigen::StrictlyUpper>().setZero();
@@ -179,7 +180,7 @@ double ErrorRate::share(const Noise& noise, Span some, const float* mean, const 
           for (Floats& lane : best) lane = Floats{} + std::numeric_limits<float>::lowest();
           for (Index r = 0; r < count; ++r) {
             RFFCAST_UNROLL
-            for (Index v = 0; v < length(best); ++v) {
+            for (Index v = 0; v < kWindow / kWidth; ++v) {
               Floats score;
               simd::load(score, draws + rivals[r].of_class * pool + first + v * kWidth);
               score += rivals[r].lead;

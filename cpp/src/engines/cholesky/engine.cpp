@@ -7,8 +7,8 @@
 namespace rffcast {
 namespace {
 
-constexpr CostTerms kPointOfTwoKernels{2.6, 0.32, 0.97, 16, 2.8, 4.9};
-constexpr CostTerms kPointOfOneKernel{1.6, 0.16, 0.54, 11, 2.8, 2.8};
+constexpr CostTerms kPointOfTwoKernels{2.3, 0.32, 0.71, 31, 3.7, 6.3};
+constexpr CostTerms kPointOfOneKernel{1.4, 0.16, 0.41, 19, 3.1, 4.3};
 
 // Up to this order one point cannot fill the cores, so they take runs of points, each started from the one before.
 constexpr Index kLargestSideBySide = 256, kRun = 8;
@@ -20,7 +20,8 @@ class CholeskyEngine final : public Engine {
   [[nodiscard]] Method method() const override { return Method::cholesky; }
 
   [[nodiscard]] Cost cost(const Job& job) const override {
-    return {0, weigh(cache_.kernel.family.two_kernels() ? kPointOfTwoKernels : kPointOfOneKernel, cache_.samples, job)};
+    const CostTerms& weights = cache_.kernel.family.two_kernels() ? kPointOfTwoKernels : kPointOfOneKernel;
+    return {0, weigh(weights, cache_.samples, cache_.samples.X_test.rows(), job)};
   }
 
   [[nodiscard]] Footprint memory(const Job& job) const override {

@@ -6,9 +6,11 @@
 namespace rffcast {
 namespace {
 
-constexpr CostTerms kSliceOfTwoKernels{1, 0.075, 1.7, 150, 0.41, 2.7};
-constexpr CostTerms kSliceOfOneKernel{2.5, 0.088, 1.2, 120, 2.2, 3.3};
-constexpr double kPairOfSlices = 1.5;  // in slices, as two reductions run side by side
+constexpr CostTerms kSliceOfTwoKernels{0.58, 0.066, 1.2, 67, 0.017, 4.2};
+constexpr CostTerms kSliceOfOneKernel{0.61, 0.086, 0.97, 73, 1.8, 5.5};
+// By count of operations: three Gram matrices of the test rows, or one, and their kernel as a point has it.
+constexpr CostTerms kGramsOfTwoKernels{0, 0, 1.7, 2, 3.7, 0}, kGramsOfOneKernel{0, 0, 0.6, 1, 3.1, 0};
+constexpr double kNextSlices = 1.5;  // they come one or two at a time
 
 bool covers(const MomentInterpolant& kept, const Job& job, RidgeRange range) {
   const auto reaches = [&](const Slice& slice) {
@@ -25,7 +27,10 @@ class SpectralEngine final : public Engine {
   [[nodiscard]] Method method() const override { return Method::spectral; }
 
   [[nodiscard]] Cost cost(const Job& job) const override {
-    return {job.rows ? kInf : likely_slices(job) * slice_cost(job), 0};  // slices hold sums over the rows
+    if (job.rows) return {kInf, 0};  // slices hold sums over the rows
+    const CostTerms& grams = cache_.kernel.family.two_kernels() ? kGramsOfTwoKernels : kGramsOfOneKernel;
+    const double once = compresses() ? weigh(grams, cache_.samples, cache_.samples.X_test.rows(), job) : 0;
+    return {once + likely_slices(job) * slice_cost(job), 0};
   }
 
   [[nodiscard]] Footprint memory(const Job& job) const override {
@@ -43,15 +48,20 @@ class SpectralEngine final : public Engine {
                              : std::make_shared<MomentInterpolant>(kernels->two_kernels, job.folds, job.check, range);
     const Index had = length(interpolant->slices());
     Leftover leftover{
-        GridSolver(*kernels, *interpolant, job).solve(points, kPairOfSlices * slice_cost(job) / price, sink),
+        GridSolver(*kernels, *interpolant, job).solve(points, kNextSlices * slice_cost(job) / price, sink),
         length(interpolant->slices()) - had, safe_alpha(kernels->constants)};
     kept_.store(std::move(interpolant));
     return leftover;
   }
 
  private:
+  [[nodiscard]] bool compresses() const {
+    return cache_.samples.classes == 0 && TestGram::pays(real(cache_.samples.X_test.rows()), real(cache_.samples.m));
+  }
+
   [[nodiscard]] double slice_cost(const Job& job) const {
-    return weigh(cache_.kernel.family.two_kernels() ? kSliceOfTwoKernels : kSliceOfOneKernel, cache_.samples, job);
+    const CostTerms& weights = cache_.kernel.family.two_kernels() ? kSliceOfTwoKernels : kSliceOfOneKernel;
+    return weigh(weights, cache_.samples, compresses() ? cache_.samples.m : cache_.samples.X_test.rows(), job);
   }
 
   /// About one for each digit, and more as the mean ‖x‖² falls below one: the range of r grows with its logarithm.

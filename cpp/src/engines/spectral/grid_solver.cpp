@@ -124,15 +124,18 @@ std::optional<GridSolver::Solved> GridSolver::attempt(Index index, std::optional
 void GridSolver::deliver(std::vector<Solved>& solved, const Sink& sink) const {
   std::vector<Unrated> unrated;
   for (auto& [index, state, moments, solution] : solved) {
-    Outcome& result = solution.outcome;
-    if (!sound(result)) continue;
-    if (!rates_.empty()) unrated.push_back({job_.points[index], state, moments, &result});
-    if (!job_.check) continue;
-    solution.verdict = judge(interpolant_.fluctuation(state, result.load), result, job_.points[index],
-                             kernels_.constants, judged_folds(kernels_.samples, job_.folds.get()));
+    if (!rates_.empty() && sound(solution.outcome))
+      unrated.push_back({job_.points[index], state, moments, &solution.outcome});
   }
   rate(interpolant_.score_tables(), rates_, kernels_.constants, unrated);
-  for (Solved& point : solved) sink(point.index, std::move(point.solution));
+  for (auto& [index, state, moments, solution] : solved) {
+    if (job_.check && sound(solution.outcome)) {
+      solution.verdict =
+          judge(interpolant_.fluctuation(state, solution.outcome.load), solution.outcome, job_.points[index],
+                kernels_.constants, judged_folds(kernels_.samples, job_.folds.get()));
+    }
+    sink(index, std::move(solution));
+  }
 }
 
 GridSolver::Pass GridSolver::pass(const Indices& points, const Sink* sink) const {
