@@ -53,6 +53,16 @@ def test_many_test_rows_and_many_targets(features, columns, noise):
     assert_same(found, problem.forecast(**grid, method="cholesky", rtol=1e-10), rtol=1e-6, atol=1e-14)
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+@pytest.mark.parametrize("rtol", [1e-3, 1e-6, 1e-8])
+def test_many_targets_take_single_precision_only_where_rtol_allows(scale, rtol):
+    X, y, X_test, y_test = table(100, 20, n_test=150, targets=60)
+    problem = rffcast.Problem(X, scale * y, X_test, scale * y_test)
+    grid = {"N": [10, 45, 300], "alpha": [1e-4, 1], "check": False}
+    found = problem.forecast(**grid, method="spectral", rtol=rtol)
+    assert_same(found, problem.forecast(**grid, method="cholesky", rtol=1e-11), rtol=rtol, atol=0)
+
+
 def test_another_kernel_gives_what_a_new_problem_gives():
     problem = rffcast.Problem(*DATA["table"], fit_intercept=True, center=False)
     for change in ({"gamma": 2}, {"features": "random_phase"}, {"gamma": "scale"}):

@@ -36,6 +36,12 @@ struct SliceMaker::Work {
   ShiftedBand at_nodes = {};  // for bundles only
   Dense a = {};               // stacked for the shifts for means
 
+  // For many targets: `a` in single precision, the greatest mean square of each of its columns at any shift, and the
+  // Σ_j x_j² a_j² up to which products with it are exact enough.
+  DenseOf<float> a_single = {};
+  Eigen::RowVectorXd a_peaks = {};
+  double single_limit = 0;
+
   std::shared_ptr<ScoreTable> scores = {};  // null unless it is wanted
   bool compressed = false;                  // the fresh rows are in `values` already
 
@@ -44,15 +50,22 @@ struct SliceMaker::Work {
     return blas::product(shifted.forms(X), Op::N, for_forms.weights, Op::N);
   }
 
-  /// use(node, X aᵀ) for each node in turn.
+  /// X aᵀ for fresh rows. Rounding in single precision averages out over the rows and the targets, so it may do.
+  [[nodiscard]] Dense fresh_means(const ConstView& X) const {
+    const bool single = a_single.size() > 0 && X.colwise().squaredNorm().dot(a_peaks) < real(X.rows()) * single_limit;
+    if (single) return blas::product<float>(X.cast<float>(), Op::N, a_single, Op::T).cast<double>();
+    return means(X);
+  }
+  [[nodiscard]] Dense means(const ConstView& X) const { return blas::product(X, Op::N, a, Op::T); }
+
+  /// use(node, X aᵀ) for each node in turn, from the means at the shifts.
   template <class Use>
-  void for_each_node(const ConstView& X, const Use& use) const {
-    const Dense at_shifts = blas::product(X, Op::N, a, Op::T);
-    const Eigen::Map<const Dense> flat(at_shifts.data(), X.rows() * y.rows(), for_means.shifts.size());
+  void for_each_node(const Dense& at_shifts, const Use& use) const {
+    const Index rows = at_shifts.rows();
+    const Eigen::Map<const Dense> flat(at_shifts.data(), rows * y.rows(), for_means.shifts.size());
     for (const Span nodes : split(mu.size(), RidgeAxis::kMostNodes)) {
       const Dense xa = blas::product(flat, Op::N, for_means.weights.middleCols(nodes.start, nodes.size), Op::N);
-      for (Index s = 0; s < nodes.size; ++s)
-        use(nodes.start + s, Eigen::Map<const Dense>(&xa(0, s), X.rows(), y.rows()));
+      for (Index s = 0; s < nodes.size; ++s) use(nodes.start + s, Eigen::Map<const Dense>(&xa(0, s), rows, y.rows()));
     }
   }
 };
@@ -62,7 +75,7 @@ double SliceMaker::footprint(const Samples& samples, const Job& job) {
   const double m = real(samples.m), block = real(block_size(samples.m)), k = real(samples.targets);
   const double tested = real(samples.X_test.rows()), cases = tested + (job.folds ? real(length(job.folds->parts)) : 0);
   return 2 * m * m + 2 * m * std::min(m, tested) +
-         (TestGram::pays(tested, m) ? 5 * m * m + 6 * threads() * block * m : 0) + 2 * kShifts * (k + kBand) * m +
+         (TestGram::pays(tested, m) ? 5 * m * m + 6 * threads() * block * m : 0) + 2 * kShifts * (1.5 * k + kBand) * m +
          (samples.classes > 0 ? kTables * ScoreTable::footprint(cases, k, kPanels) : 0) +
          threads() * (block * (3 * m + real(samples.X.cols()) + 2 * kShifts * k) + 2 * (128 + k) * m);
 }
@@ -119,6 +132,25 @@ void SliceMaker::choose_shifts(Work& work) const {
   work.shifted = work.B.shifted(work.for_forms.shifts);
   work.a = work.B.shifted(work.for_means.shifts).solve(work.y);
   if (!blocks_.empty() && blocks_.back().kind == Block::Kind::bundled) work.at_nodes = work.B.shifted(work.mu);
+  allow_single(work, residual2.minCoeff());
+}
+
+void SliceMaker::allow_single(Work& work, double residual2) const {
+  // A mean is off by about ε √m/2 times the size of its terms, and its square error by twice that times its residual.
+  // With this gain, the bound was 15 to 60 times the error measured.
+  constexpr double kGain = 3, kEpsilon = 0x1p-24;
+  constexpr double kWidestPower = 1e20;  // of y, and its inverse, well within single precision's range
+  constexpr Index kFewestTargets = 8;    // with fewer, the products are too small a part of the work
+  const Index k = work.y.rows();
+  const double power = kernels_.constants.y_power, entries = real(kernels_.samples.X_test.rows() * k);
+  const double limit = power * residual2 * entries * square(range_.rtol / (kGain * kEpsilon)) / real(kernels_.m);
+  if (k < kFewestTargets || !(limit > power) || power > kWidestPower || power < 1 / kWidestPower) return;
+  work.single_limit = limit;
+  work.a_single = work.a.cast<float>();
+  work.a_peaks.setZero(kernels_.m);
+  for (const Span shift : split(work.a.rows(), k)) {
+    work.a_peaks = work.a_peaks.cwiseMax(work.a.middleRows(shift.start, k).colwise().squaredNorm() / real(k));
+  }
 }
 
 void SliceMaker::score_training(Work& work) const {
@@ -161,7 +193,8 @@ Dense SliceMaker::score_block(const Work& work, Index b, const BlockKernels& blo
   Dense shares(2, work.mu.size());  // kBias2 and kPotential
   Dense means(tabled * samples.targets, order), potentials(tabled, order);
   Cases cases(tabled, samples.targets);
-  work.for_each_node(X, [&](Index s, const ConstView& xa) {
+  const Dense at_shifts = block.kind == Block::Kind::fresh ? work.fresh_means(X) : work.means(X);
+  work.for_each_node(at_shifts, [&](Index s, const ConstView& xa) {
     Score share;
     if (block.kind == Block::Kind::bundled) {
       Dense whitened = work.at_nodes.whiten(X, s);
@@ -187,7 +220,7 @@ bool SliceMaker::score_compressed(Work& work) {
     const auto X = test->rows.middleRows(rows.start, rows.size);
     work.B.rotate(X);
     Dense own(2, work.mu.size());
-    work.for_each_node(X, [&](Index s, const ConstView& xa) { own(0, s) = xa.squaredNorm(); });
+    work.for_each_node(work.means(X), [&](Index s, const ConstView& xa) { own(0, s) = xa.squaredNorm(); });
     own.row(1) = work.forms(X).colwise().sum();
     return own;
   });

@@ -72,6 +72,9 @@ class SliceMaker {
   [[nodiscard]] Work reduce(const SliceOrder& order, Dense A) const;
   void score_training(Work& work) const;
   void choose_shifts(Work& work) const;
+
+  /// `residual2` is the least mean squared error to be expected, over the mean of y².
+  void allow_single(Work& work, double residual2) const;
   [[nodiscard]] Dense score_block(const Work& work, Index b, const BlockKernels& block_kernels) const;
   void score_blocks(std::vector<Work>& works);
 
