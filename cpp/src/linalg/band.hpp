@@ -29,7 +29,7 @@ class ShiftedBand {
   void solve(Strip& from, Strip& to, Index rows, Index m, Index shift) const;
 
   /// 1/D(j), L(j + 1, j) … L(j + kBand, j) for j from 0 on. Zeros stand for kBand values of j before, and pad the end.
-  [[nodiscard]] const double* factor(Index shift) const { return &factors_(kBand * (kBand + 1), shift); }
+  [[nodiscard]] const double* factor(Index shift) const { return factors_.col(shift).data() + kBand * (kBand + 1); }
 
   Dense factors_;
 };

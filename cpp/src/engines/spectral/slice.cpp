@@ -50,18 +50,27 @@ struct SliceMaker::Work {
     return blas::product(shifted.forms(X), Op::N, for_forms.weights, Op::N);
   }
 
-  /// X aᵀ for fresh rows. Rounding in single precision averages out over the rows and the targets, so it may do.
-  [[nodiscard]] Dense fresh_means(const ConstView& X) const {
-    const bool single = a_single.size() > 0 && X.colwise().squaredNorm().dot(a_peaks) < real(X.rows()) * single_limit;
-    if (single) return blas::product<float>(X.cast<float>(), Op::N, a_single, Op::T).cast<double>();
-    return means(X);
+  /// Whether rounding in single precision averages out over these rows and the targets.
+  [[nodiscard]] bool single_serves(const ConstView& X) const {
+    return a_single.size() > 0 && X.colwise().squaredNorm().dot(a_peaks) < real(X.rows()) * single_limit;
   }
-  [[nodiscard]] Dense means(const ConstView& X) const { return blas::product(X, Op::N, a, Op::T); }
 
-  /// use(node, X aᵀ) for each node in turn, from the means at the shifts.
+  /// ‖X aᵀ − ŷ‖² at each node, from the Gram matrix of ŷ and the means at the shifts, in single precision.
+  [[nodiscard]] Eigen::RowVectorXd rough_errors(const ConstView& X, const ConstView& y_test) const {
+    Dense columns(y_test.size(), for_means.shifts.size() + 1), mix(columns.cols(), mu.size());
+    Eigen::Map<Dense>(columns.data(), X.rows(), a.rows()) =
+        blas::product<float>(X.cast<float>(), Op::N, a_single, Op::T).cast<double>();
+    columns.rightCols<1>() = y_test.reshaped();
+    mix << for_means.weights, Eigen::RowVectorXd::Constant(mu.size(), -1);
+    const Dense overlaps = blas::product(columns, Op::T, columns, Op::N);
+    return blas::product(overlaps, Op::N, mix, Op::N).cwiseProduct(mix).colwise().sum();
+  }
+
+  /// use(node, X aᵀ) for each node in turn.
   template <class Use>
-  void for_each_node(const Dense& at_shifts, const Use& use) const {
-    const Index rows = at_shifts.rows();
+  void for_each_node(const ConstView& X, const Use& use) const {
+    const Index rows = X.rows();
+    const Dense at_shifts = blas::product(X, Op::N, a, Op::T);
     const Eigen::Map<const Dense> flat(at_shifts.data(), rows * y.rows(), for_means.shifts.size());
     for (const Span nodes : split(mu.size(), RidgeAxis::kMostNodes)) {
       const Dense xa = blas::product(flat, Op::N, for_means.weights.middleCols(nodes.start, nodes.size), Op::N);
@@ -144,7 +153,7 @@ void SliceMaker::allow_single(Work& work, double residual2) const {
   const Index k = work.y.rows();
   const double power = kernels_.constants.y_power, entries = real(kernels_.samples.X_test.rows() * k);
   const double limit = power * residual2 * entries * square(range_.rtol / (kGain * kEpsilon)) / real(kernels_.m);
-  if (k < kFewestTargets || !(limit > power) || power > kWidestPower || power < 1 / kWidestPower) return;
+  if (work.scores || k < kFewestTargets || !(limit > power) || power > kWidestPower || power < 1 / kWidestPower) return;
   work.single_limit = limit;
   work.a_single = work.a.cast<float>();
   work.a_peaks.setZero(kernels_.m);
@@ -189,12 +198,18 @@ Dense SliceMaker::score_block(const Work& work, Index b, const BlockKernels& blo
   if (block_kernels.diagonal.cos.size() > 0) prior += weights.w[kCos] * block_kernels.diagonal.cos;
   if (block_kernels.diagonal.sin.size() > 0) prior += weights.w[kSin] * block_kernels.diagonal.sin;
 
-  const Index order = range_.order, tabled = work.scores ? prior.size() : 0;
+  const double tested = real(std::max<Index>(samples.X_test.rows(), 1));
   Dense shares(2, work.mu.size());  // kBias2 and kPotential
+  if (block.kind == Block::Kind::fresh && work.single_serves(X)) {
+    shares << work.rough_errors(X, samples.y_test(block.rows, Eigen::seqN(0, samples.targets))) / real(samples.targets),
+        prior.sum() - forms.colwise().sum().array();
+    return shares / tested;
+  }
+
+  const Index order = range_.order, tabled = work.scores ? prior.size() : 0;
   Dense means(tabled * samples.targets, order), potentials(tabled, order);
   Cases cases(tabled, samples.targets);
-  const Dense at_shifts = block.kind == Block::Kind::fresh ? work.fresh_means(X) : work.means(X);
-  work.for_each_node(at_shifts, [&](Index s, const ConstView& xa) {
+  work.for_each_node(X, [&](Index s, const ConstView& xa) {
     Score share;
     if (block.kind == Block::Kind::bundled) {
       Dense whitened = work.at_nodes.whiten(X, s);
@@ -202,7 +217,7 @@ Dense SliceMaker::score_block(const Work& work, Index b, const BlockKernels& blo
     } else {
       share = score(samples, block, work.mu(s), forms.col(s), xa, cases);
     }
-    shares.col(s) << share.bias2, prior.sum() / real(std::max<Index>(samples.X_test.rows(), 1)) + share.potential;
+    shares.col(s) << share.bias2, prior.sum() / tested + share.potential;
     if (!work.scores) return;
     means.col(s % order) = cases.mean.reshaped();
     potentials.col(s % order) = prior + cases.potential;
@@ -220,7 +235,7 @@ bool SliceMaker::score_compressed(Work& work) {
     const auto X = test->rows.middleRows(rows.start, rows.size);
     work.B.rotate(X);
     Dense own(2, work.mu.size());
-    work.for_each_node(work.means(X), [&](Index s, const ConstView& xa) { own(0, s) = xa.squaredNorm(); });
+    work.for_each_node(X, [&](Index s, const ConstView& xa) { own(0, s) = xa.squaredNorm(); });
     own.row(1) = work.forms(X).colwise().sum();
     return own;
   });
