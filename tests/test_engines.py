@@ -63,6 +63,11 @@ def test_many_targets_take_single_precision_only_where_rtol_allows(scale, rtol):
     assert_same(found, problem.forecast(**grid, method="cholesky", rtol=1e-11), rtol=rtol, atol=0)
 
 
+def test_more_targets_than_a_slice_keeps():
+    problem, grid = rffcast.Problem(*table(30, n_test=70, targets=520)), {"N": [8, 40], "lam": 0.01, "loo": True}
+    assert_same(*(problem.forecast(**grid, method=method) for method in ENGINES))
+
+
 def test_another_kernel_gives_what_a_new_problem_gives():
     problem = rffcast.Problem(*DATA["table"], fit_intercept=True, center=False)
     for change in ({"gamma": 2}, {"features": "random_phase"}, {"gamma": "scale"}):

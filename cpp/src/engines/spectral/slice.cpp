@@ -10,6 +10,9 @@
 namespace rffcast {
 namespace {
 
+// The solutions for more targets than this are too large to keep at every shift, and are found node by node.
+constexpr Index kMostKeptTargets = 512;
+
 RidgeAxis choose_axis(const Band& B, const RidgeRange& range, double margin, double noise) {
   const int high = RidgeAxis::level(range.high) + 1;
   int low = std::min(RidgeAxis::level(std::max(range.low, noise)), high - 1);
@@ -34,7 +37,7 @@ struct SliceMaker::Work {
   Skeleton for_forms = {}, for_means = {};
   ShiftedBand shifted = {};   // at the shifts for forms
   ShiftedBand at_nodes = {};  // for bundles only
-  Dense a = {};               // stacked for the shifts for means
+  Dense a = {};               // stacked for the shifts for means, if it is kept
 
   // For many targets: `a` in single precision, the greatest mean square of each of its columns at any shift, and the
   // Σ_j x_j² a_j² up to which products with it are exact enough.
@@ -70,6 +73,11 @@ struct SliceMaker::Work {
   template <class Use>
   void for_each_node(const ConstView& X, const Use& use) const {
     const Index rows = X.rows();
+    if (y.rows() > kMostKeptTargets) {
+      for (Index s = 0; s < mu.size(); ++s)
+        use(s, blas::product(X, Op::N, B.shifted(mu.segment(s, 1)).solve(y), Op::T));
+      return;
+    }
     const Dense at_shifts = blas::product(X, Op::N, a, Op::T);
     const Eigen::Map<const Dense> flat(at_shifts.data(), rows * y.rows(), for_means.shifts.size());
     for (const Span nodes : split(mu.size(), RidgeAxis::kMostNodes)) {
@@ -83,10 +91,12 @@ double SliceMaker::footprint(const Samples& samples, const Job& job) {
   constexpr double kShifts = 64, kPanels = 10, kTables = 6;  // no fewer than a wide plane takes
   const double m = real(samples.m), block = real(block_size(samples.m)), k = real(samples.targets);
   const double tested = real(samples.X_test.rows()), cases = tested + (job.folds ? real(length(job.folds->parts)) : 0);
+  const double kept = samples.targets <= kMostKeptTargets ? kShifts * k : k;
   return 2 * m * m + 2 * m * std::min(m, tested) +
-         (TestGram::pays(tested, m) ? 5 * m * m + 6 * threads() * block * m : 0) + 2 * kShifts * (1.5 * k + kBand) * m +
+         (TestGram::pays(tested, m) ? 5 * m * m + 6 * threads() * block * m : 0) +
+         (3 * kept + 2 * kShifts * kBand) * m +
          (samples.classes > 0 ? kTables * ScoreTable::footprint(cases, k, kPanels) : 0) +
-         threads() * (block * (3 * m + real(samples.X.cols()) + 2 * kShifts * k) + 2 * (128 + k) * m);
+         threads() * (block * (3 * m + real(samples.X.cols()) + 2 * kept) + 2 * (128 + k) * m);
 }
 
 SliceMaker::SliceMaker(const DenseKernels& kernels, const Folds* folds, RidgeRange range)
@@ -100,7 +110,8 @@ SliceMaker::SliceMaker(const DenseKernels& kernels, const Folds* folds, RidgeRan
     ++fresh_blocks_;
     if (kernels.two_kernels && first_case_.back() <= kernels.samples.distinct) kept_.emplace_back();
   }
-  compressible_ = TestGram::pays(real(first_case_[fresh_blocks_]), real(kernels.m));
+  compressible_ =
+      kernels.samples.targets <= kMostKeptTargets && TestGram::pays(real(first_case_[fresh_blocks_]), real(kernels.m));
 }
 
 SliceMaker::Work SliceMaker::reduce(const SliceOrder& order, Dense A) const {
@@ -113,8 +124,9 @@ SliceMaker::Work SliceMaker::reduce(const SliceOrder& order, Dense A) const {
   const RidgeAxis axis = choose_axis(B, range_, margin, 100 * rounding);
   Spectrum spectrum{(axis.from_zero() ? margin : -0.25) * std::pow(RidgeAxis::kRatio, axis.low()), B.bound(),
                     kBand * kEps * B.typical_entry()};
-  for (const double factor : {4, 2})
-    spectrum.least *= axis.from_zero() && B.definite(-factor * spectrum.least) ? factor : 1;
+  for (const double factor : {4, 2}) {  // a closer bound saves shifts
+    if (axis.from_zero() && B.definite(-factor * spectrum.least)) spectrum.least *= factor;
+  }
   Dense y = kernels_.y;
   B.rotate(y);
   const Column mu = axis.nodes();
@@ -139,8 +151,9 @@ void SliceMaker::choose_shifts(Work& work) const {
                     range_.rtol * theta / (kernels_.two_kernels ? square(kSlopeGain) : kSlopeGain)};
   work.for_means = {work.mu, work.spectrum, range_.rtol * residual2.sqrt() / kMeanSafety};
   work.shifted = work.B.shifted(work.for_forms.shifts);
-  work.a = work.B.shifted(work.for_means.shifts).solve(work.y);
   if (!blocks_.empty() && blocks_.back().kind == Block::Kind::bundled) work.at_nodes = work.B.shifted(work.mu);
+  if (work.y.rows() > kMostKeptTargets) return;
+  work.a = work.B.shifted(work.for_means.shifts).solve(work.y);
   allow_single(work, residual2.minCoeff());
 }
 
