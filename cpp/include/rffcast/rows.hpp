@@ -47,9 +47,9 @@ class Rows {
     owner_ = view;
   }
 
-  /// Rows that keep this matrix.
+  /// Rows that own the contents of this matrix, which is left empty.
   template <class Plain>
-  static Rows owning(Plain X) {
+  static Rows taking(Plain& X) {
     const auto kept = std::make_shared<Plain>();
     kept->swap(X);
     Rows rows(*kept);
@@ -68,7 +68,7 @@ class Rows {
 
   /// use(row i), which is a Row of doubles or of floats.
   template <class Use>
-  auto visit(Index i, const Use& use) const {
+  [[nodiscard]] auto visit(Index i, const Use& use) const {
     if (floats_) return use(Row<float>{{static_cast<const float*>(values_) + i * stride_, cols_}, nullptr});
     const auto* values = static_cast<const double*>(values_);
     if (!sparse()) return use(Row<double>{{values + i * stride_, cols_}, nullptr});

@@ -50,7 +50,7 @@ Rows copy_dense(const Rows& X, const Indices& which) {
   parallel_for(row_spans(X, length(which)), [&](Span span) {
     for (Index i = span.start; i < span.end(); ++i) copy.row(i) = source.row(which[i]);
   });
-  return Rows::owning(std::move(copy));
+  return Rows::taking(copy);
 }
 
 Rows copy_sparse(const Rows& X, const Indices& which) {
@@ -64,7 +64,7 @@ Rows copy_sparse(const Rows& X, const Indices& which) {
     }
   }
   copy.finalize();
-  return Rows::owning(std::move(copy));
+  return Rows::taking(copy);
 }
 
 /// The weighted mean of f(row − origin).
@@ -125,7 +125,7 @@ void require_columns(const Rows& values, const char* name, Index columns, const 
 }
 
 Rows copy_rows(const Rows& X, const Indices& which) {
-  if (X.rows() == 0) return Rows::owning(Matrix(0, X.cols()));
+  if (X.rows() == 0) return {};
   const double doubles_per_entry = X.sparse() ? 1.5 : X.floats() ? 0.5 : 1;
   require_memory(doubles_per_entry * real(X.stored()) / real(X.rows()) * real(length(which)),
                  text("a copy of ", which.size(), " rows of ", X.cols(), " columns"),

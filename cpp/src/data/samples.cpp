@@ -57,10 +57,10 @@ Samples::Samples(const Rows& given_X, const MatrixView& given_y, const Rows& giv
   average();
 }
 
-Samples::Samples(const Samples& all, const Indices& rows, const Rows& other_X_test, const ConstView& other_y_test,
+Samples::Samples(const Samples& all, const Indices& rows, Rows other_X_test, const ConstView& other_y_test,
                  Indices other_test_class)
     : X(all.X),
-      X_test(other_X_test),
+      X_test(std::move(other_X_test)),
       x_bound(all.x_bound),
       intercept(all.intercept),
       n(all.n),

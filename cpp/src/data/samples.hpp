@@ -19,7 +19,7 @@ struct Samples {
           const std::optional<Vector>& sample_weight, bool fit_intercept, Task task = Task::regression);
 
   /// For real models: `all` with no weight outside these given rows, and with another test set.
-  Samples(const Samples& all, const Indices& rows, const Rows& X_test, const ConstView& y_test, Indices test_class);
+  Samples(const Samples& all, const Indices& rows, Rows X_test, const ConstView& y_test, Indices test_class);
 
   /// Throws unless X and X_test stay finite when they are multiplied by `scale`.
   void require_scalable(double scale) const;

@@ -24,7 +24,7 @@ RFFCAST_INLINE inline void pair_entry(double g, double exponent, double& cos, do
 template <class S>
 void sincos_each(const S* angles, Index count, S phase, S* cos, S* sin) {
   simd::run([=]() RFFCAST_INLINE {
-    if (sin == nullptr) {
+    if (sin == nullptr) {  // NOLINT(bugprone-branch-clone): it does not look inside the pragmas
 #pragma omp simd
       for (Index i = 0; i < count; ++i) cos[i] = simd::cos(angles[i] + phase);
     } else {
