@@ -125,7 +125,10 @@ void require_columns(const Rows& values, const char* name, Index columns, const 
 }
 
 Rows copy_rows(const Rows& X, const Indices& which) {
-  if (X.rows() == 0) return {};
+  if (X.rows() == 0) {
+    Matrix none(0, X.cols());
+    return Rows::taking(none);
+  }
   const double doubles_per_entry = X.sparse() ? 1.5 : X.floats() ? 0.5 : 1;
   require_memory(doubles_per_entry * real(X.stored()) / real(X.rows()) * real(length(which)),
                  text("a copy of ", which.size(), " rows of ", X.cols(), " columns"),
