@@ -50,7 +50,7 @@ bool quiet(double variance, double n, double penalty, const Eigen::ArrayXd& norm
   // moves β, beside its standard error, in the many directions that only the penalty holds.
   return (variance * n * norm2 <= square(kNoiseShare) * loss).all() &&
          variance * D / (4 * penalty) <= square(kNoiseShare) &&
-         (variance * n / penalty * D <= square(kRefinedTo) * df || loss == 0).all();
+         (variance * n / penalty * D <= square(kRefinedTo) * df.square() / D || loss == 0).all();
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ Refined refine(Sweep<S>& sweep, const RidgeSystem& system, double noise, Dense& 
     // A sketch's own solution is off by a share df/sums of the loss.
     if (step == 0 && system.sums < kInf) df = (system.sums * ratio(rho, loss)).max(1.0).min(real(D));
     if (!quiet(square(noise), sweep.samples.total, system.penalty, norm2, loss, real(D), df)) return Refined::too_noisy;
-    const Eigen::ArrayXd share = (kVarianceGain * df / real(sweep.samples.distinct)).min(1.0);
+    const Eigen::ArrayXd share = (kVarianceGain * df.square() / real(D * sweep.samples.distinct)).min(1.0);
     if ((excess * rho <= square(kRefinedTo) * share * loss).all()) return Refined::converged;
 
     direction = z + ratio(rho, last_rho).matrix().asDiagonal() * direction;

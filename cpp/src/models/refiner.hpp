@@ -31,8 +31,9 @@ enum class Refined : std::uint8_t {
 template <class S>
 Refined refine(Sweep<S>& sweep, const RidgeSystem& system, double noise, Dense& beta);
 
-/// On rows outside the data the error is mostly the model's own variance, a share df/n of the loss. So the distance is
-/// held against this many times that share, if that is less than all.
+/// On rows outside the data the error is mostly the model's own variance, a share df/n of the loss. The distance is
+/// held against this many times that share, times df/D: the fewer the directions, the more often is the error small by
+/// luck, and the less does a closer repair cost.
 inline constexpr double kVarianceGain = 4;
 
 /// Together they stay under the 1% that solver="auto" promises.

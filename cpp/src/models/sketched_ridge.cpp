@@ -51,8 +51,8 @@ Plan plan(const Samples& samples, const MapView& map, double penalty) {
   consider(samples.distinct, 1);
   for (Index sums = 2 * map.n_components; real(sums) < std::min(most, n); sums = sums / 8 * 10 + 2) {
     const double rate = std::sqrt(kFreedom * D / real(sums));  // each pass cuts the error to this share
-    consider(sums,
-             std::log(kRefinedTo / 2 * std::sqrt(std::min(kVarianceGain * kFreedom * D / n, 1.0))) / std::log(rate));
+    consider(sums, std::log(kRefinedTo / 2 * std::sqrt(std::min(kVarianceGain * square(kFreedom) * D / n, 1.0))) /
+                       std::log(rate));
   }
   return best;
 }
