@@ -9,7 +9,7 @@ from rffcast import RFFRidge, datasets
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import Lasso, Ridge, RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -90,6 +90,18 @@ def test_a_trial_has_the_errors_of_refitting(features, fit_intercept, alphas, ra
             np.average((left_out - y) ** 2, axis=0, weights=weights).mean(),
         ]
         assert_allclose([s.train_mse[i, j], s.test_mse[i, j], s.loo_mse[i, j]], expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("alpha", [1e-13, 1e-16])
+def test_leaving_out_rows_whose_leverage_is_almost_one(seed, alpha):
+    random = np.random.default_rng(seed)
+    X, y = random.standard_t(5, (40, 2)), random.normal(size=40)
+    Phi = RFFRidge(36, gamma=0.1, random_state=seed).fit(X, y).feature_map(X)
+    left_out = cross_val_predict(Ridge(alpha, solver="svd"), Phi, y, cv=40)
+    problem = rffcast.Problem(X, y, gamma=0.1, fit_intercept=True)
+    s = problem.simulate(n_components=36, alpha=alpha, trials=1, random_state=seed)
+    assert_allclose(s.loo_mse, np.mean((left_out - y) ** 2), rtol=1e-6)
 
 
 @pytest.mark.parametrize(("n", "n_components"), [(1500, 950), (950, 1500)])

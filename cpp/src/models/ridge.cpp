@@ -29,19 +29,21 @@ Column penalties_of(const Column& alphas, Index D) { return (alphas * (real(D) /
 RidgePath solve_ridge(const Samples& samples, const Design& design, NormalEquations equations,
                       const RidgeRequest& request) {
   const double scale = equations.G.trace() + samples.total * equations.mean.squaredNorm();
-  const double trusted =
-      std::max(request.least_ratio * scale, square(kTrustedMargin * singular_noise(samples, equations.D)));
+  // Near the threshold, the rows left out hang on the least eigenvalues as the coefficients do.
+  const bool delicate = request.wants_forms && leverages_near_one(samples, equations.D);
+  const double ratio = delicate ? std::max(request.least_ratio, kLeastRatioToFit) : request.least_ratio;
+  const double trusted = std::max(ratio * scale, square(kTrustedMargin * singular_noise(samples, equations.D)));
   const Column penalties = penalties_of(request.alphas, equations.D);
   auto solver = choose_solver(std::move(equations.G), equations.single, penalties,
                               request.wants_forms ? samples.distinct : 0, trusted);
-  return solve_with(std::move(solver), samples, design, equations, penalties);
+  return solve_with(std::move(solver), samples, design, equations, penalties, request.wants_forms);
 }
 
 RidgePath solve_with(std::unique_ptr<GramSolver> solver, const Samples& samples, const Design& design,
-                     const NormalEquations& equations, const Column& penalties) {
+                     const NormalEquations& equations, const Column& penalties, bool wants_forms) {
   RidgePath path{penalties, equations.mean, {}, {}, std::move(solver), std::vector<bool>(penalties.size(), true)};
   if (!path.solver) {
-    solve_by_svd(samples, design, equations, path);
+    solve_by_svd(samples, design, equations, wants_forms, path);
   } else if (equations.dual) {
     path.a = samples.basis.expand(path.solver->solve(equations.rhs));
     path.beta = design.apply_transposed(path.a, equations.D);

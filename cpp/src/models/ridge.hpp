@@ -28,7 +28,7 @@ RidgePath solve_ridge(const Samples& samples, const Design& design, NormalEquati
 
 /// With no solver it takes an SVD of the design. It does not read equations.G.
 RidgePath solve_with(std::unique_ptr<GramSolver> solver, const Samples& samples, const Design& design,
-                     const NormalEquations& equations, const Column& penalties);
+                     const NormalEquations& equations, const Column& penalties, bool wants_forms);
 
 /// The Gram matrices that solve_ridge holds at most.
 double matrices_held(Index penalties, bool wants_forms);

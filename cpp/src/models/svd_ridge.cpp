@@ -31,17 +31,23 @@ Dense compress_rows(const Samples& samples, const Design& design, Index D, const
 
 double singular_noise(const Samples& samples, Index D) { return 8 * kEps * std::sqrt(samples.total * real(D)); }
 
-void solve_by_svd(const Samples& samples, const Design& design, const NormalEquations& equations, RidgePath& path) {
+void solve_by_svd(const Samples& samples, const Design& design, const NormalEquations& equations, bool wants_forms,
+                  RidgePath& path) {
   const Index D = equations.D, targets = samples.targets, count = path.penalties.size();
-  const double order = real(std::min(D, samples.m));
-  const double needed = (equations.dual ? 4 * real(D) + 6 * order : 12 * order) * order;
+  // Features of zeros fill the design up to a dual one, which has 1 − leverage without a subtraction.
+  const Index zeros = wants_forms && leverages_near_one(samples, D) ? samples.m - D : 0;
+  const bool dual = equations.dual || zeros > 0;
+  const double order = real(dual ? samples.m : D);
+  const double needed = (dual ? 4 * real(D + zeros) + 6 * order : 12 * order) * order;
   const std::string job = text("a fit of ", D, " features that are close to dependent"), advice = "use a larger alpha";
   require_lapack_order(order, needed, job, advice, Svd::kLargestOrder);
   require_memory(needed, job, advice);
-  Dense matrix, rhs = equations.rhs;
-  if (equations.dual) {
+  Dense matrix, rhs;
+  if (dual) {
     Dense scratch;
     matrix = samples.basis.project(design.tile({0, design.rows()}, {0, D}, scratch).transpose()).transpose();
+    matrix.conservativeResizeLike(Dense::Zero(samples.m, D + zeros));
+    rhs = samples.projected_y();
   } else {
     const Dense R = compress_rows(samples, design, D, path.mean);
     matrix = R.topLeftCorner(D, D);
@@ -50,9 +56,9 @@ void solve_by_svd(const Samples& samples, const Design& design, const NormalEqua
   const Svd svd(std::move(matrix));
   const Eigen::ArrayXd sigma = svd.sigma;
   const double noise = singular_noise(samples, D);
-  path.solver =
-      eigen_solver(equations.dual ? svd.U : Dense(svd.Vt.transpose()), sigma.square(), path.penalties, square(noise));
-  if (equations.dual) path.a = samples.basis.expand(path.solver->solve(rhs));
+  if (zeros > 0) path.penalties = path.penalties.cwiseMax(square(noise));  // the residual is the penalty times a
+  path.solver = eigen_solver(dual ? svd.U : Dense(svd.Vt.transpose()), sigma.square(), path.penalties, square(noise));
+  if (dual) path.a = samples.basis.expand(path.solver->solve(rhs));
 
   // β comes from the singular vectors themselves: through the solver it would lose the digits that G loses.
   const Dense along = blas::product(rhs, Op::N, svd.U, Op::N);
@@ -60,9 +66,9 @@ void solve_by_svd(const Samples& samples, const Design& design, const NormalEqua
   for (Index l = 0; l < count; ++l) {
     const Eigen::ArrayXd shifted = sigma.square() + path.penalties(l);
     beta.middleRows(l * targets, targets) = along * (sigma > noise).select(sigma / shifted, 0).matrix().asDiagonal();
-    path.determined[l] = (shifted > square(kDeterminedMargin * noise)).all();
+    path.determined[l] = (shifted.head(sigma.size() - zeros) > square(kDeterminedMargin * noise)).all();
   }
-  path.beta = parallel_product(beta, Op::N, svd.Vt, Op::N);
+  path.beta = parallel_product(beta, Op::N, svd.Vt.leftCols(D), Op::N);
 }
 
 }  // namespace rffcast
