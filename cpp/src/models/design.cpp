@@ -19,8 +19,9 @@ Design::Design(const Samples& samples, const MapView& map, Set set, bool keep)
 }
 
 std::vector<Span> Design::strips(Span range, Index other) {
-  std::vector<Span> spans =
-      split(range.size, std::clamp<Index>((Index{1} << 22U) / std::max<Index>(other, 1) / 64 * 64, 768, 8192));
+  constexpr Index kStagger = 16;  // columns that are a power of two apart would compete for the same lines of the cache
+  const Index size = std::clamp<Index>((Index{1} << 22U) / std::max<Index>(other, 1) / 64 * 64, 768, 8192);
+  std::vector<Span> spans = split(range.size, size - kStagger);
   for (Span& span : spans) span.start += range.start;
   return spans;
 }
