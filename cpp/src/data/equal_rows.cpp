@@ -42,7 +42,9 @@ EqualRows::EqualRows(const Rows& rows, const Column& weights)
   parallel_for(row_spans(rows, rows.rows()), [&](Span span) {
     for (Index j = span.start; j < span.end(); ++j) hashes_[j] = hash_row(rows, j);
   });
+  constexpr Index kAhead = 16;  // rows; the loop would otherwise wait for memory at each slot
   for (Index j = 0; j < rows.rows(); ++j) {
+    __builtin_prefetch(&slots_[hashes_[std::min(j + kAhead, rows.rows() - 1)] % slots_.size()]);
     if (weights(j) == 0) continue;
     Index& known = slots_[slot(rows, j, hashes_[j])];
     if (known < 0) known = j;

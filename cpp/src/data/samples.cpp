@@ -42,10 +42,13 @@ Samples::Samples(const Rows& given_X, const MatrixView& given_y, const Rows& giv
   s = checked_weights(sample_weight, n);
   const EqualRows equal(X, s);
   merge(equal.first);
-  for (Index j = 0; j < X_test.rows(); ++j) {
-    const Index twin = equal.find(X_test, j);
-    test_twin.push_back(twin < 0 ? -1 : merged.set_of[twin]);
-  }
+  test_twin.resize(X_test.rows());
+  parallel_for(row_spans(X_test, X_test.rows()), [&](Span span) {
+    for (Index j = span.start; j < span.end(); ++j) {
+      const Index twin = equal.find(X_test, j);
+      test_twin[j] = twin < 0 ? -1 : merged.set_of[twin];
+    }
+  });
   mean = mean_row(X, first, S);
   if (task == Task::classification) {
     code_classes(given_y, given_y_test);

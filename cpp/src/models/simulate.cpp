@@ -14,6 +14,7 @@ namespace {
 
 /// Up to this order, one size or one trial to a core beats sharing each among all cores.
 constexpr Index kLargestSideBySide = 2600;
+constexpr double kMostImbalance = 1.1;  // the longest task over a core's fair share; sharing it loses about as much
 
 /// One draw of the features, trained at every size and penalty.
 class Trial {
@@ -47,13 +48,27 @@ class Trial {
         room -= square(real(order(s++)));
         wave.push_back(builder.next());
       } while (s < length(sizes_) && order(s) <= kLargestSideBySide && room >= square(real(order(s))));
-      parallel_for(length(wave), [&](Index task) { train(std::move(wave[length(wave) - 1 - task])); });
+      train_all(std::move(wave));
       advance(0.3 + 0.7 * real(sizes_[s - 1]) / real(sizes_.back()));
     }
     return std::move(errors_);
   }
 
  private:
+  /// Of rising sizes. One that would keep the other cores waiting is shared among them instead.
+  void train_all(std::vector<NormalEquations> wave) {
+    const auto work = [&](const NormalEquations& equations) { return square(real(equations.G.rows())); };
+    double total = 0;
+    for (const NormalEquations& equations : wave) total += work(equations);
+    while (!wave.empty() && wave.back().G.rows() >= Band::kLeastThreaded &&
+           work(wave.back()) * threads() > kMostImbalance * total) {
+      total -= work(wave.back());
+      train(std::move(wave.back()));
+      wave.pop_back();
+    }
+    parallel_for(length(wave), [&](Index task) { train(std::move(wave[length(wave) - 1 - task])); });
+  }
+
   void train(NormalEquations equations) {
     Indices rows;  // of the grid, with this size
     for (Index i = 0; i < grid_.N.rows(); ++i) {
