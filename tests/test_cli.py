@@ -30,6 +30,7 @@ def test_the_demo_shows_double_descent_beside_real_models():
     assert points.test_mse.idxmax() == 256
     assert_allclose(points.test_mse, points.test_simulated, rtol=0.15)
     assert points.test_error_rate.idxmax() == 256
+    assert points.reliable.mean() > 0.8
     assert_allclose(points.test_error_rate, points.error_rate_simulated, rtol=0.15, atol=0.002)
 
 

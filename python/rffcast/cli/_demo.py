@@ -11,10 +11,10 @@ from rffcast.cli._output import Report, note, records
 
 
 def run_demo(_: argparse.Namespace) -> Report:
-    n, lam, trials = 512, 1e-4, 10
-    note(f"Sandals against shirts: {n} Fashion-MNIST images to train on and {n} to test, λ = {lam}.")
+    n, gamma, lam, trials = 512, 2, 1e-4, 10  # a wider kernel leaves too few wrong images to forecast
+    note(f"Sandals against shirts: {n} Fashion-MNIST images to train on and {n} to test, γ = {gamma}, λ = {lam}.")
     note(f"The forecast trains nothing; beside it is the mean of {trials} real models. The peak is at 2N = {n}.")
-    problem = Problem(*datasets.fashion(n, n), task="classification")
+    problem = Problem(*datasets.fashion(n, n), gamma=gamma, task="classification")
     sizes = [16, 32, 64, 96, 128, 192, 224, 256, 288, 352, 512, 1024, 2048]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", AccuracyWarning)  # the table marks those points
@@ -38,5 +38,5 @@ def run_demo(_: argparse.Namespace) -> Report:
     bars = ["#" * round(24 * rate / rates["test_error_rate"].max()) for rate in rates["test_error_rate"]]
     lines = text_table(shown | {"reliable": columns["reliable"]}).splitlines()
     text = "\n".join(map("  ".join, zip(lines, ["error rate", *bars], strict=True)))
-    title = f"Fashion-MNIST, n = {n}, λ = {lam}"
+    title = f"Fashion-MNIST, n = {n}, γ = {gamma}, λ = {lam}"
     return Report(text, columns, lambda ax: curve.plot(real, ax), {"points": records(columns)}, title)
