@@ -5,6 +5,7 @@ from functools import partial
 import data
 import joblib
 import numpy as np
+import pytest
 import rffcast
 from peers import pipeline
 from scipy.stats import gmean
@@ -20,6 +21,7 @@ def error_of(model, X, y):
     return np.mean((model.predict(X) - y) ** 2)
 
 
+@pytest.mark.filterwarnings("ignore::scipy.linalg.LinAlgWarning")  # the search's, at its least alpha in float32
 def test_against_a_grid_search(case, real_data):
     speeds, learning, errors = [], [], []
     recommend = partial(rffcast.recommend, max_components=2048)  # the most that the search may use

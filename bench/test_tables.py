@@ -17,7 +17,7 @@ MOST_CATEGORIES = 255  # that HistGradientBoosting takes
 
 def ours(target, drop):
     dropped = ["--drop", *drop] if drop else []
-    assert main(["fit", "train.csv", "--target", target, "--model", "model.rffcast", *dropped]) == 0
+    assert main(["fit", "train.csv", "--target", target, "--task=regression", "--model=model.rffcast", *dropped]) == 0
     assert main(["predict", "model.rffcast", "test.csv", "--output", "ours.csv"]) == 0
 
 

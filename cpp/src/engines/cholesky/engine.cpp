@@ -7,8 +7,8 @@
 namespace rffcast {
 namespace {
 
-constexpr CostTerms kPointOfTwoKernels{2.3, 0.32, 0.71, 31, 3.7, 6.3};
-constexpr CostTerms kPointOfOneKernel{1.4, 0.16, 0.41, 19, 3.1, 4.3};
+constexpr CostTerms kPointOfTwoKernels{1.9, 0.31, 1.1, 26, 2.8, 4.9};
+constexpr CostTerms kPointOfOneKernel{1.5, 0.13, 0.47, 13, 2.4, 4.9};
 
 // Up to this order one point cannot fill the cores, so they take runs of points, each started from the one before.
 constexpr Index kLargestSideBySide = 256, kRun = 8;

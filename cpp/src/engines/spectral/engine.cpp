@@ -6,8 +6,8 @@
 namespace rffcast {
 namespace {
 
-constexpr CostTerms kSliceOfTwoKernels{0.58, 0.066, 1.2, 67, 0.017, 4.2};
-constexpr CostTerms kSliceOfOneKernel{0.61, 0.086, 0.97, 73, 1.8, 5.5};
+constexpr CostTerms kSliceOfTwoKernels{0.31, 0.088, 1.4, 53, 0, 3.2};
+constexpr CostTerms kSliceOfOneKernel{0.76, 0.057, 1.2, 60, 1.3, 6.2};
 // By count of operations: three Gram matrices of the test rows, or one, and their kernel as a point has it.
 constexpr CostTerms kGramsOfTwoKernels{0, 0, 1.7, 2, 3.7, 0}, kGramsOfOneKernel{0, 0, 0.6, 1, 3.1, 0};
 constexpr double kNextSlices = 1.5;  // they come one or two at a time
