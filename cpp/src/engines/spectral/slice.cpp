@@ -265,8 +265,8 @@ bool SliceMaker::score_compressed(Work& work) {
   constexpr double kValueGain = 4, kSlopeGain = 32;
   const Row theta = potential - mu * work.slice.axis.derivative(potential.matrix()).array();
   const Row error =
-      (kValueGain * (test->rounding * a2 + kEps * test->y2 / real(k)) / bias2.max(0))
-          .max(kSlopeGain * test->rounding * work.values.row(kTraceQQ).array().abs().sqrt() / theta.max(0));
+      (kValueGain * (test->rounding * a2 + kEps * test->y2 / real(k)) / bias2.max(0.0))
+          .max(kSlopeGain * test->rounding * work.values.row(kTraceQQ).array().abs().sqrt() / theta.max(0.0));
   if (!(error <= range_.rtol || mu < range_.low).all()) return false;
   const double rows = real(kernels_.samples.X_test.rows());
   work.values.middleRows<2>(kTest) << bias2.matrix() / rows, potential.matrix() / rows;
