@@ -31,9 +31,6 @@ void transpose(Dense& A) {
   A = std::move(result);
 }
 
-/// A = [A 0]
-void widen(Dense& A, Index columns) { A.conservativeResizeLike(Dense::Zero(A.rows(), columns)); }
-
 }  // namespace
 
 Svd::Svd(Dense A) {

@@ -21,6 +21,9 @@ struct Svd {
   void by_bidiagonal_form(Dense A);
 };
 
+/// A = [A 0]
+inline void widen(Dense& A, Index columns) { A.conservativeResizeLike(Dense::Zero(A.rows(), columns)); }
+
 /// R of A = Q R, for A with no fewer rows than columns.
 Dense triangular_factor(Dense A);
 

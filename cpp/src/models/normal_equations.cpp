@@ -16,18 +16,6 @@ void add_gram(const ConstView& tile, Op op, bool first, bool single, Dense& G) {
   gram(tile, op, first ? 0 : 1, G);
 }
 
-/// sums += leftᵀ tile. A matrix product would copy the whole tile, which costs more than a few dot products.
-void add_overlaps(const Dense& left, const ConstView& tile, Dense& sums) {
-  constexpr Index kFewColumns = 4;
-  if (left.cols() > kFewColumns) {
-    sums += parallel_product(left, Op::T, tile, Op::N);
-    return;
-  }
-  parallel_for(cache_spans(tile.cols(), tile.rows()), [&](Span span) {
-    sums.middleCols(span.start, span.size) += left.transpose().lazyProduct(tile.middleCols(span.start, span.size));
-  });
-}
-
 /// What the least eigenvalue has to be, beside the penalty, for a Gram matrix of this trace in single precision.
 double needed_eigenvalue(const Leeway& leeway, Index D, double trace, Index order) {
   return kUnrefinedMargin * gram_noise(trace, order) - leeway.least_alpha * real(D) / 2;
@@ -68,9 +56,10 @@ NormalEquations primal_equations(const Samples& samples, const Design& design, I
       return exactly();
     }
     const auto root = samples.root_S.segment(rows.start, rows.size);
-    Dense left(rows.size, targets + 1);
-    left << root.asDiagonal() * samples.y_merged.middleRows(rows.start, rows.size), root;
-    add_overlaps(left, tile, sums);
+    const Dense y = root.asDiagonal() * samples.y_merged.middleRows(rows.start, rows.size);
+    sums.topRows(targets) += parallel_product(y, Op::T, tile, Op::N);
+    // Apart from y, as a product with one column needs no copy of the tile.
+    sums.row(targets) += parallel_product(root, Op::T, tile, Op::N);
     advance(share);
   }
 

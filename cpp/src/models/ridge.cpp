@@ -29,21 +29,21 @@ Column penalties_of(const Column& alphas, Index D) { return (alphas * (real(D) /
 RidgePath solve_ridge(const Samples& samples, const Design& design, NormalEquations equations,
                       const RidgeRequest& request) {
   const double scale = equations.G.trace() + samples.total * equations.mean.squaredNorm();
-  // Near the threshold, the rows left out hang on the least eigenvalues as the coefficients do.
-  const bool delicate = request.wants_forms && leverages_near_one(samples, equations.D);
+  // Just below the threshold, 1 − leverage cancels, and hangs on the least eigenvalues as the coefficients do.
+  const bool delicate = request.wants_forms && !equations.dual && samples.m <= 2 * equations.D;
   const double ratio = delicate ? std::max(request.least_ratio, kLeastRatioToFit) : request.least_ratio;
   const double trusted = std::max(ratio * scale, square(kTrustedMargin * singular_noise(samples, equations.D)));
   const Column penalties = penalties_of(request.alphas, equations.D);
   auto solver = choose_solver(std::move(equations.G), equations.single, penalties,
                               request.wants_forms ? samples.distinct : 0, trusted);
-  return solve_with(std::move(solver), samples, design, equations, penalties, request.wants_forms);
+  return solve_with(std::move(solver), samples, design, equations, penalties, delicate);
 }
 
 RidgePath solve_with(std::unique_ptr<GramSolver> solver, const Samples& samples, const Design& design,
-                     const NormalEquations& equations, const Column& penalties, bool wants_forms) {
+                     const NormalEquations& equations, const Column& penalties, bool padded) {
   RidgePath path{penalties, equations.mean, {}, {}, std::move(solver), std::vector<bool>(penalties.size(), true)};
   if (!path.solver) {
-    solve_by_svd(samples, design, equations, wants_forms, path);
+    solve_by_svd(samples, design, equations, padded, path);
   } else if (equations.dual) {
     path.a = samples.basis.expand(path.solver->solve(equations.rhs));
     path.beta = design.apply_transposed(path.a, equations.D);

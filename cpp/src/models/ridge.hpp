@@ -26,9 +26,9 @@ std::unique_ptr<GramSolver> choose_solver(Dense G, bool single, const Column& pe
 RidgePath solve_ridge(const Samples& samples, const Design& design, NormalEquations equations,
                       const RidgeRequest& request);
 
-/// With no solver it takes an SVD of the design. It does not read equations.G.
+/// With no solver it takes an SVD of the design, `padded` as in solve_by_svd. It does not read equations.G.
 RidgePath solve_with(std::unique_ptr<GramSolver> solver, const Samples& samples, const Design& design,
-                     const NormalEquations& equations, const Column& penalties, bool wants_forms);
+                     const NormalEquations& equations, const Column& penalties, bool padded = false);
 
 /// The Gram matrices that solve_ridge holds at most.
 double matrices_held(Index penalties, bool wants_forms);

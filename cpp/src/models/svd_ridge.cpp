@@ -31,12 +31,11 @@ Dense compress_rows(const Samples& samples, const Design& design, Index D, const
 
 double singular_noise(const Samples& samples, Index D) { return 8 * kEps * std::sqrt(samples.total * real(D)); }
 
-void solve_by_svd(const Samples& samples, const Design& design, const NormalEquations& equations, bool wants_forms,
+void solve_by_svd(const Samples& samples, const Design& design, const NormalEquations& equations, bool padded,
                   RidgePath& path) {
   const Index D = equations.D, targets = samples.targets, count = path.penalties.size();
-  // Features of zeros fill the design up to a dual one, which has 1 − leverage without a subtraction.
-  const Index zeros = wants_forms && leverages_near_one(samples, D) ? samples.m - D : 0;
-  const bool dual = equations.dual || zeros > 0;
+  const Index zeros = padded ? samples.m - D : 0;
+  const bool dual = equations.dual || padded;
   const double order = real(dual ? samples.m : D);
   const double needed = (dual ? 4 * real(D + zeros) + 6 * order : 12 * order) * order;
   const std::string job = text("a fit of ", D, " features that are close to dependent"), advice = "use a larger alpha";
@@ -46,7 +45,7 @@ void solve_by_svd(const Samples& samples, const Design& design, const NormalEqua
   if (dual) {
     Dense scratch;
     matrix = samples.basis.project(design.tile({0, design.rows()}, {0, D}, scratch).transpose()).transpose();
-    matrix.conservativeResizeLike(Dense::Zero(samples.m, D + zeros));
+    widen(matrix, D + zeros);
     rhs = samples.projected_y();
   } else {
     const Dense R = compress_rows(samples, design, D, path.mean);
@@ -56,7 +55,7 @@ void solve_by_svd(const Samples& samples, const Design& design, const NormalEqua
   const Svd svd(std::move(matrix));
   const Eigen::ArrayXd sigma = svd.sigma;
   const double noise = singular_noise(samples, D);
-  if (zeros > 0) path.penalties = path.penalties.cwiseMax(square(noise));  // the residual is the penalty times a
+  if (padded) path.penalties = path.penalties.cwiseMax(square(noise));  // the residual is the penalty times a
   path.solver = eigen_solver(dual ? svd.U : Dense(svd.Vt.transpose()), sigma.square(), path.penalties, square(noise));
   if (dual) path.a = samples.basis.expand(path.solver->solve(rhs));
 

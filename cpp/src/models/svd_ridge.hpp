@@ -9,11 +9,9 @@ namespace rffcast {
 /// The features are of order one and rounded, so singular values below this are noise.
 double singular_noise(const Samples& samples, Index D);
 
-/// Whether the equations are primal, but with so few rows for each feature that 1 − leverage can cancel on any row.
-inline bool leverages_near_one(const Samples& samples, Index D) { return D < samples.m && samples.m <= 2 * D; }
-
 /// Fills a path that has its penalties and its mean. It does not read equations.G.
-void solve_by_svd(const Samples& samples, const Design& design, const NormalEquations& equations, bool wants_forms,
+/// With `padded`, features of zeros make primal equations dual, which have 1 − leverage without a subtraction.
+void solve_by_svd(const Samples& samples, const Design& design, const NormalEquations& equations, bool padded,
                   RidgePath& path);
 
 }  // namespace rffcast

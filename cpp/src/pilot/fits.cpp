@@ -95,7 +95,7 @@ class Fitter {
     const Column penalties = penalties_of(alphas, D);
     const RidgePath path = solve_with(reduction_solver(std::move(B), penalties, equations.rhs.cols(),
                                                        rows_.folds() != nullptr ? samples_.distinct : 0),
-                                      samples_, design, equations, penalties, rows_.folds() != nullptr);
+                                      samples_, design, equations, penalties);
     return rows_.folds() != nullptr ? training_errors(samples_, design, path, rows_.folds()).loo
                                     : test_errors(samples_, test_.from(first), path, &by_row);
   }
